@@ -1,0 +1,48 @@
+"""Timing, memory and resuming, for all benchmarks."""
+
+import os
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from common.data.writing import write_table
+
+RESULTS = Path("out/benchmarks")
+
+
+def data_folder() -> Path:
+    if "SMALLSAMPLE_DATA" not in os.environ:
+        sys.exit("Set SMALLSAMPLE_DATA to the folder that holds the data sets.")
+    return Path(os.environ["SMALLSAMPLE_DATA"])
+
+
+def resumable(name: str, measure: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """The result of `measure` with its time and the peak memory so far, unless already on disk."""
+    path = RESULTS / f"{name}.csv"
+    if not path.exists():
+        start = time.perf_counter()
+        result = measure()
+        seconds = time.perf_counter() - start
+        write_table(result.assign(seconds=seconds, peak_gb=peak_gigabytes()), path)
+        print(f"{name}: {seconds:.0f} s", file=sys.stderr, flush=True)
+    return pd.read_csv(path)
+
+
+def median_seconds(work: Callable[[int], object], repeats: int) -> float:
+    """Of `work(1)` to `work(repeats)`, after `work(0)` has warmed it up."""
+    times = []
+    for repeat in range(repeats + 1):
+        start = time.perf_counter()
+        work(repeat)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def peak_gigabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9

@@ -1,0 +1,62 @@
+"""Accuracy gained by WGAN_MTD and its controls, on the paper's tables and the development suite."""
+
+from functools import partial
+
+import pandas as pd
+
+from benchmarks.harness import data_folder, resumable
+from common import GaussianAugmenter, NoiseAugmenter, SMOTEAugmenter, read_table
+from common.data.named import load_table
+from common.evaluation.paired import summarise
+from common.evaluation.splits import Study
+from common.training.wgan import as_trained, start_run
+from wgan_mtd import MTD, WGANMTD, experiment
+
+
+class Untrained(WGANMTD):
+    """The default's bounds and first weights: what is left without adversarial training."""
+
+    @classmethod
+    def _fit_all(cls, augmenters, tables, progress):
+        for augmenter, table in zip(augmenters, tables, strict=True):
+            augmenter.gans_ = [as_trained(job, start_run(job)) for job in augmenter._fit(*table)]
+
+
+METHODS = {
+    "default": WGANMTD(),
+    "paper_preset": WGANMTD(preset="paper"),
+    "untrained": Untrained(),
+    "gaussian": GaussianAugmenter(),
+    "smote": SMOTEAugmenter(),
+    "noise": NoiseAugmenter(),
+    "mtd": MTD(),
+}
+
+
+def report(suite: str, studies: dict[str, Study], **protocol) -> None:
+    parts = []
+    for name, method in METHODS.items():
+        augmenters = {name: method.set_params(n_samples=experiment.VIRTUAL_ROWS)}
+        run = partial(experiment.run_protocol, studies, augmenters, **protocol)
+        scores = resumable(f"wgan_mtd_gain/{suite}_{name}", run)
+        summary = summarise(scores, by=["dataset", "rows"])
+        parts.append(summary.assign(seconds=scores["seconds"][0], peak_gb=scores["peak_gb"][0]))
+    summary = pd.concat(parts)
+    print(f"\n{suite}: mean accuracy with no augmentation {summary['before'].mean():.1f}")
+    print(summary.groupby("augmenter", sort=False)[["gain", "seconds", "peak_gb"]].mean().round(2))
+    for key in ("dataset", "classifier"):
+        print(summary.pivot_table("gain", key, "augmenter", sort=False).round(1).to_string())
+
+
+def main() -> None:
+    papers = {name: Study.of(*load_table(name)) for name in experiment.DATASETS}
+    report("paper", papers)
+    control = experiment.run_protocol(papers, {}, classifiers=["logistic"])
+    print(f"Logistic regression with no augmentation: {control['accuracy'].mean():.1f}")
+    files = sorted((data_folder() / "tabular/dev").glob("*.csv"))
+    development = {file.stem: Study.of(*read_table(file).split("label")) for file in files}
+    report("dev", development, sizes=(20, 35, 50), repeats=10)
+
+
+if __name__ == "__main__":
+    main()

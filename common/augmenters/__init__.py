@@ -1,0 +1,1 @@
+"""The augmenter contract and the plain controls."""

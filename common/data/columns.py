@@ -1,0 +1,45 @@
+"""What kind of thing each column holds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from common.data import ids
+from common.data.number_columns import holds_numbers, to_numbers
+from common.errors import InputError
+
+
+def column_kinds(frame: pd.DataFrame, *, named: bool = True) -> dict[Any, str]:
+    """Each column's kind: number, category, id or empty."""
+    kinds = {}
+    for (name, dtype), filled in zip(
+        frame.dtypes.items(), frame.notna().to_numpy().any(axis=0), strict=True
+    ):
+        if not filled:
+            kinds[name] = "empty"
+        elif ids.is_id_name(name) and ids.is_named_id(frame[name]):
+            kinds[name] = "id"
+        elif isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "bMm":
+            kinds[name] = "category"
+        elif dtype.kind in "iuf" or holds_numbers(frame[name]):
+            kinds[name] = "number"
+        else:
+            values = frame[name].dropna()
+            kinds[name] = "id" if len(values) >= 8 and values.is_unique else "category"
+    if named:
+        numbers = [name for name, kind in kinds.items() if kind == "number"]
+        counters = ids.are_counters(to_numbers(frame[numbers]))
+        kinds.update({numbers[position]: "id" for position in np.flatnonzero(counters)})
+    if not {"number", "category"} & set(kinds.values()):
+        raise InputError("the table has no feature columns, only ids and empty ones")
+    return kinds
+
+
+def require_columns(frame: pd.DataFrame, names: list[Any]) -> None:
+    missing = [name for name in names if name not in frame.columns]
+    if missing:
+        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+        raise InputError(
+            f"columns that the model needs are missing: {', '.join(map(repr, missing[:5]))}{more}"
+        )

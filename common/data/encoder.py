@@ -1,0 +1,141 @@
+"""Any table as a standardised matrix, and a matrix back as valid rows of that table."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from common.data.columns import column_kinds, require_columns
+from common.data.containers import as_frame
+from common.data.number_columns import NumberRules, to_numbers
+from common.errors import InputError
+from common.saving import Saveable
+
+
+class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
+    """Fills gaps, one-hot encodes categories, standardises, and leaves out ids.
+
+    Everything is learned at `fit`. Afterwards a frame's columns are matched by name.
+
+    >>> table = pd.DataFrame({"id": [1, 2, 3], "age": [30, None, 50], "sex": ["f", "m", "f"]})
+    >>> encoder = ColumnEncoder().fit(table)
+    >>> encoder.id_columns_, encoder.get_feature_names_out().tolist()
+    (['id'], ['age', 'sex=m'])
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        frame = as_frame(X)
+        self.columns_ = list(frame.columns)
+        self.dtypes_ = dict(frame.dtypes.items())
+        self.n_features_in_ = frame.shape[1]
+        if all(isinstance(name, str) for name in self.columns_):
+            self.feature_names_in_ = np.array(self.columns_, dtype=object)
+
+        kinds = column_kinds(frame, named=isinstance(X, pd.DataFrame))
+        self.id_columns_, self.number_columns_, category_columns = (
+            [name for name, found in kinds.items() if found == kind]
+            for kind in ("id", "number", "category")
+        )
+        self.categories_ = {name: _commonest_first(frame[name]) for name in category_columns}
+        self.rules_ = NumberRules.fit(
+            to_numbers(frame[self.number_columns_]),
+            [self.dtypes_[name] for name in self.number_columns_],
+        )
+        raw = self._unscaled(frame)
+        self.varies_ = np.ptp(raw, axis=0) > 0
+        self.mean_ = np.where(self.varies_, raw.mean(axis=0), raw[0])
+        deviation = raw.std(axis=0)
+        self.scale_ = np.where(self.varies_ & (deviation > 0), deviation, 1.0)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return (self._unscaled(self._aligned(X)) - self.mean_) / self.scale_
+
+    def decode(
+        self, encoded: np.ndarray, bounds: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> pd.DataFrame:
+        """The nearest valid rows, with empty id columns. `bounds` are in encoded units."""
+        count = len(self.number_columns_)
+        low, high = bounds or (np.full(len(self.mean_), end) for end in (-np.inf, np.inf))
+        raw, low, high = (values * self.scale_ + self.mean_ for values in (encoded, low, high))
+        numbers = self.rules_.conform(raw[:, :count], low[..., :count], high[..., :count])
+        columns = {
+            name: _as_dtype(numbers[:, position], self.dtypes_[name], self.rules_.whole[position])
+            for position, name in enumerate(self.number_columns_)
+        }
+        for name, categories in self.categories_.items():
+            scores = raw[:, count : count + _width(categories)]
+            chosen = scores[:, 0] > 0.5 if len(categories) == 2 else scores.argmax(axis=1)
+            columns[name] = pd.Series(categories[chosen.astype(int)], dtype=self.dtypes_[name])
+            count += _width(categories)
+        for name in set(self.columns_) - set(columns):
+            columns[name] = pd.Series([], dtype=self.dtypes_[name]).reindex(range(len(encoded)))
+        return pd.DataFrame({name: columns[name] for name in self.columns_})
+
+    def steps(self) -> np.ndarray:
+        """The encoded distance between neighbouring values of each column; 0 if continuous."""
+        rules, steps = self.rules_, np.ones(len(self.mean_))
+        steps[: len(rules.whole)] = np.where(rules.two_valued, rules.high - rules.low, rules.whole)
+        return self.varies_ * steps / self.scale_
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        names = [str(name) for name in self.number_columns_]
+        for name, categories in self.categories_.items():
+            names += [f"{name}={value}" for value in categories[-_width(categories) :]]
+        return np.array(names, dtype=object)
+
+    def _aligned(self, X: Any) -> pd.DataFrame:
+        frame = as_frame(X)
+        if isinstance(X, pd.DataFrame) and self.columns_ != list(range(self.n_features_in_)):
+            require_columns(frame, [*self.number_columns_, *self.categories_])
+            return frame
+        if frame.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {frame.shape[1]} features, but the model is expecting"
+                f" {self.n_features_in_} features as input"
+            )
+        return frame.set_axis(self.columns_, axis=1)
+
+    def _unscaled(self, frame: pd.DataFrame) -> np.ndarray:
+        numbers = to_numbers(frame[self.number_columns_])
+        blocks = [np.where(np.isnan(numbers), self.rules_.fill, numbers)]
+        for name, categories in self.categories_.items():
+            codes = _category_codes(frame[name], categories)
+            blocks.append(codes[:, None] == np.arange(len(categories))[-_width(categories) :])
+        return np.concatenate(blocks, axis=1, dtype=float)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+
+def _commonest_first(column: pd.Series) -> np.ndarray:
+    counts = column.astype(object).value_counts()
+    return counts.index.to_numpy(dtype=object)
+
+
+def _category_codes(column: pd.Series, categories: np.ndarray) -> np.ndarray:
+    """A gap counts as the commonest category, and an unseen value as none of them."""
+    # Compared as text, since a file of new samples may type a column of codes as numbers.
+    code_of = {str(value): code for code, value in enumerate(categories)}
+    code_of |= {value: code for code, value in enumerate(categories)}
+    cells = zip(column.to_numpy(dtype=object), column.isna().to_numpy(), strict=True)
+    return np.array(
+        [0 if gap else code_of.get(cell, code_of.get(str(cell), -1)) for cell, gap in cells]
+    )
+
+
+def _width(categories: np.ndarray) -> int:
+    return 1 if len(categories) == 2 else len(categories)
+
+
+def _as_dtype(numbers: np.ndarray, dtype: Any, whole: bool) -> Any:
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+        return numbers.astype(dtype)
+    values = [int(number) for number in numbers] if whole else numbers.tolist()
+    return pd.Series(values, dtype=object).astype(dtype)

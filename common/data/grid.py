@@ -1,0 +1,86 @@
+"""A delimited file or a spreadsheet as numbered rows of text cells."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+from xopen import xopen
+
+from common.errors import InputError
+
+Grid = dict[int, list[str]]
+"""Rows that are not blank, keyed by the line number that an editor shows."""
+
+# The comma is last, so that it loses ties: in such files it is the decimal mark.
+_SEPARATORS = "\t;|,"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_LONGEST_CELL = 50_000_000
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    with xopen(path, "rb", threads=0) as file:
+        content = file.read()
+    # Short files do not hold enough text to tell one code page from another.
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text")
+    return str(match)
+
+
+def read_grid(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> Grid:
+    if path.suffix.lower() in {".xls", ".ods", ".numbers"}:
+        raise InputError("this kind of spreadsheet cannot be read; save it as .xlsx or CSV")
+    if path.suffix.lower() in {".xlsx", ".xlsm"}:
+        rows = _sheet_rows(path, sheet)
+    else:
+        rows = _delimited_rows(read_text(path, encoding))
+    stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
+    return {line: row for line, row in stripped.items() if any(row)}
+
+
+def _delimited_rows(text: str) -> Grid:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    separator = max(_SEPARATORS, key=lambda candidate: _agreeing_rows(text[:1_000_000], candidate))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows, line = {}, 1
+    for row in reader:
+        rows[line] = row
+        line = reader.line_num + 1
+    return rows
+
+
+def _agreeing_rows(text: str, separator: str) -> int:
+    """How many of the first rows have the same number of cells, if that is more than one."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(reader, 200) if len(row) > 1)
+    return max(widths.values(), default=0)
+
+
+def _sheet_rows(path: Path, name: str | None) -> Grid:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(path, data_only=True)
+    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise InputError(f"is not a readable .xlsx file ({error})") from error
+    tables = {
+        sheet.title: sheet
+        for sheet in book.worksheets
+        if sheet.title == name
+        or (
+            not name and sheet.sheet_state == "visible" and min(sheet.max_row, sheet.max_column) > 1
+        )
+    }
+    if len(tables) != 1:
+        raise InputError(f"choose one of its sheets with --sheet: {', '.join(book.sheetnames)}")
+    (sheet,) = tables.values()
+    return {
+        line: ["" if cell is None else str(cell) for cell in row]
+        for line, row in enumerate(sheet.iter_rows(values_only=True), start=1)
+    }

@@ -1,0 +1,52 @@
+"""Columns that name a row instead of describing it."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_THING = "(?:sample|subject|patient|specimen|case|record|row|participant|animal)"
+_ALWAYS = re.compile(
+    rf"(?:.* )?(?:id|identifier|uuid|barcode)|id .*|{_THING} ?(?:id|no|nr|num|number|name|code|#)"
+)
+# These words also name features, as in `sample` = serum or plasma.
+_IF_MOSTLY_DISTINCT = re.compile(rf"{_THING}s?|index|name|no|nr|#|unnamed: \d+")
+
+
+def _words(name: object) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", str(name))
+    return re.sub(r"[\s_.\-]+", " ", spaced).strip().lower()
+
+
+def is_id_name(name: object) -> bool:
+    words = _words(name)
+    return bool(_ALWAYS.fullmatch(words) or _IF_MOSTLY_DISTINCT.fullmatch(words))
+
+
+def is_named_id(column: pd.Series) -> bool:
+    """Whether a column with a name like `id` or `sample` also holds values like ids."""
+    values = column.dropna()
+    if values.dtype.kind == "f" and (values != np.round(values)).any():
+        return False
+    distinct = values.nunique()
+    if _ALWAYS.fullmatch(_words(column.name)):
+        return distinct > 0
+    return distinct > 2 and (2 * distinct >= len(values) or distinct > 10)
+
+
+def are_counters(numbers: np.ndarray) -> np.ndarray:
+    """Which columns number the rows 0, 1, 2... or 1, 2, 3..., whatever they are called."""
+    if len(numbers) < 8:
+        return np.zeros(numbers.shape[1], bool)
+    return np.isin(numbers[0], (0, 1)) & (np.diff(numbers, axis=0) == 1).all(axis=0)
+
+
+def fresh_ids(taken: Collection[Any]) -> Iterator[Any]:
+    """Ids of the same type as `taken`, and not among them."""
+    if all(isinstance(value, int | float) for value in taken):
+        return count(int(max(taken, default=0)) + 1)
+    used = set(taken)
+    return (name for number in count(1) if (name := f"synthetic-{number}") not in used)

@@ -1,0 +1,60 @@
+"""Writing tables in which users' text stays text."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from common.data.numerals import NUMBER
+from common.errors import InputError
+from common.files import PathLike, atomic
+
+# A sign starts a formula only before an operator or call, so `-ve`, `+` and `+/-` stay as they are.
+_FORMULA = re.compile(r"'*(?:[=@].|[+-].*(?:[(|!]|\w.*[-+*/^&=].*\w))", re.S)
+
+
+def escape_formula(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run when it opens a CSV file."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def check_table_name(path: Path) -> None:
+    if path.suffix.lower() not in {".csv", ".xlsx"}:
+        raise InputError(f"{path}: a table is written as .csv or .xlsx")
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+    """Write UTF-8 CSV, or a spreadsheet if the name ends in `.xlsx`."""
+    with atomic(path) as temporary:
+        if temporary.suffix.lower() == ".xlsx":
+            _write_sheet(frame, temporary)
+        else:
+            escaped = frame.rename(columns=escape_formula)
+            for name in escaped.select_dtypes(exclude=["number", "bool"]):
+                escaped[name] = [escape_formula(cell) for cell in escaped[name]]
+            escaped.to_csv(temporary, index=False, lineterminator="\n")
+
+
+def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
+    import openpyxl
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    book = openpyxl.Workbook()
+    sheet = book.active
+    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    for line, row in enumerate([list(frame.columns), *values], start=1):
+        for position, value in enumerate(row, start=1):
+            try:
+                cell = sheet.cell(line, position, value)
+            except IllegalCharacterError as error:
+                raise InputError(f"{value!r} cannot be stored in .xlsx; write CSV") from error
+            if isinstance(value, str):
+                cell.data_type = "s"
+    book.save(path)

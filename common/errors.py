@@ -1,0 +1,34 @@
+"""The failures that commands report without a traceback."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """The user's data or options cannot be used. The message names the cause."""
+
+
+class TrainingError(RuntimeError):
+    """Training did not give a usable model."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put `source`, usually a file, in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(f"{source}: "):
+            raise
+        raise InputError(f"{source}: {error}") from error
+
+
+def require_count(name: str, value: object, minimum: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

@@ -1,0 +1,1 @@
+"""Splits, metrics, paired tests, sample quality and plots."""

@@ -1,0 +1,74 @@
+"""Figures, made without pyplot so that they need no screen and leave no global state."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from sklearn.decomposition import PCA
+
+from common.files import PathLike, atomic
+
+GREY, BLUE, ORANGE = "#8c8c8c", "#0072b2", "#e69f00"
+
+
+def literal(text: object) -> str:
+    """A user's text, shortened, and not read as mathematics or as a hidden legend entry."""
+    shown = str(text) if len(str(text)) <= 40 else f"{str(text)[:39]}\N{HORIZONTAL ELLIPSIS}"
+    return " " * shown.startswith("_") + shown.replace("$", r"\$")
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (5, 4), **shared: Any
+) -> tuple[Figure, Any]:
+    """A figure and its grid of axes; `size` is that of one panel."""
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    axes = figure.subplots(rows, columns, squeeze=False, **shared)
+    for panel in axes.flat:
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    with atomic(path) as temporary, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure.savefig(temporary, dpi=130)
+
+
+def draw_real_and_new(
+    axes: Any, real: np.ndarray, real_labels: Any, new: np.ndarray, new_labels: Any
+) -> None:
+    """Encoded rows on the first two principal components of the real ones."""
+    # The zero column gives a table of one feature a second axis.
+    real, new = (np.pad(rows, ((0, 0), (0, 1))) for rows in (real, new))
+    projection = PCA(2, random_state=0).fit(real)
+    for position, name in enumerate(pd.unique(pd.Series(real_labels))):
+        colour = colormaps["tab10"](position % 10)
+        own_new = new[np.asarray(new_labels) == name]
+        if len(own_new):
+            axes.scatter(
+                *projection.transform(own_new).T, s=12, color=colour, alpha=0.4, linewidths=0
+            )
+        own = projection.transform(real[np.asarray(real_labels) == name])
+        axes.scatter(*own.T, s=55, color=colour, edgecolors="black", label=literal(name), zorder=3)
+    axes.set(
+        title="Real (large) and virtual (small) rows", xlabel="Component 1", ylabel="Component 2"
+    )
+    axes.legend(frameon=False, fontsize="small")
+
+
+def draw_before_and_after(axes: Any, summary: pd.DataFrame) -> None:
+    """Mean accuracy of each classifier; the lines span one deviation over the splits."""
+    positions = np.arange(len(summary))
+    for column, shift, colour, label in (
+        ("before", -0.12, GREY, "real rows only"),
+        ("after", 0.12, BLUE, "with virtual rows"),
+    ):
+        spread = summary[f"{column}_sd"].fillna(0)
+        axes.errorbar(
+            positions + shift, summary[column], spread, fmt="o", color=colour, label=label
+        )
+    axes.set_xticks(positions, summary["classifier"], fontsize="small")
+    axes.set(ylabel="Accuracy (%)", xlim=(-0.5, len(summary) - 0.5))

@@ -1,0 +1,98 @@
+"""Training and test rows, chosen so that nothing leaks from one to the other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from common.augmenters.base import share_out
+from common.data.columns import column_kinds
+from common.data.containers import as_frame
+from common.data.labels import Labels
+from common.data.tables import SYNTHETIC, real_row_mask
+from common.errors import InputError
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Study:
+    """A table made ready for evaluation: real rows only, no id columns, and units to keep whole."""
+
+    X: pd.DataFrame
+    codes: np.ndarray
+    classes: np.ndarray
+    units: np.ndarray
+    """Rows with the same number are identical or share a group, and stay on one side."""
+
+    @classmethod
+    def of(cls, X: Any, y: Any, groups: Any = None) -> "Study":
+        frame = as_frame(X)
+        labels, codes = Labels.fit(y, len(frame))
+        if groups is not None and len(groups) != len(frame):
+            raise InputError(f"there are {len(frame)} samples but {len(groups)} groups")
+        real = real_row_mask(frame)
+        if real is not None:
+            frame, codes = frame[real].drop(columns=SYNTHETIC), codes[real]
+            groups = None if groups is None else np.asarray(groups)[real]
+        # Ids go now: in a shuffled part of the table, a row counter would pass for a measurement.
+        kinds = column_kinds(frame, named=isinstance(X, pd.DataFrame))
+        ids = [name for name, kind in kinds.items() if kind == "id"]
+        features = frame.drop(columns=ids)
+        keys = [pd.util.hash_pandas_object(features, index=False)]
+        return cls(features, codes, labels.classes, linked(keys + [groups] * (groups is not None)))
+
+    def untestable_classes(self) -> list[Any]:
+        """Classes with a single independent sample, which is always kept for training."""
+        pairs = np.unique(np.stack([self.codes, self.units]), axis=1)
+        return self.classes[np.bincount(pairs[0], minlength=len(self.classes)) < 2].tolist()
+
+    def draw(self, train_rows: int, seed: Any, *, stratified: bool = True) -> Split:
+        return draw_split(self.codes, self.units, train_rows, seed, stratified=stratified)
+
+
+def linked(keys: list[Any]) -> np.ndarray:
+    """Number the sets of rows that are connected by an equal value of any key."""
+    rows, sources, targets = len(keys[0]), [], []
+    for key in keys:
+        values = pd.factorize(pd.Series(key))[0]
+        known = np.flatnonzero(values >= 0)
+        sources.append(known)
+        targets.append(known[np.unique(values[known], return_index=True)[1]][values[known]])
+    edges = np.concatenate(sources), np.concatenate(targets)
+    graph = coo_array((np.ones(len(edges[0])), edges), shape=(rows, rows))
+    return connected_components(graph, directed=False)[1]
+
+
+def draw_split(
+    codes: np.ndarray, units: np.ndarray, train_rows: int, seed: Any, *, stratified: bool = True
+) -> Split:
+    """About `train_rows` rows to train on, and the rest to test; exact if no rows are linked.
+
+    Stratified, every class is in training, and every class of two or more units is in the test.
+    """
+    rng = np.random.default_rng(seed)
+    _, first_rows, unit_of_row, sizes = np.unique(
+        units, return_index=True, return_inverse=True, return_counts=True
+    )
+    strata = codes[first_rows] if stratified else np.zeros(len(sizes), int)
+    strata = np.unique(strata, return_inverse=True)[1]
+    available = np.bincount(strata, sizes)
+    beyond_first = np.maximum(available * train_rows / len(codes) - 1, 1e-9)
+    quotas = 1 + share_out(max(train_rows - len(available), 0), beyond_first)
+    chosen = np.zeros(len(sizes), bool)
+    for stratum, quota in enumerate(quotas):
+        order = rng.permutation(np.flatnonzero(strata == stratum))
+        wanted = np.searchsorted(np.cumsum(sizes[order]), quota) + 1
+        chosen[order[: max(min(wanted, len(order) - 1), 1)]] = True
+    train, test = np.flatnonzero(chosen[unit_of_row]), np.flatnonzero(~chosen[unit_of_row])
+    if not len(test):
+        raise InputError("there are too few independent samples to leave any for testing")
+    if len(np.unique(codes[train])) < 2:
+        if stratified:
+            raise InputError("the groups leave only one class to train on")
+        return draw_split(codes, units, train_rows, rng, stratified=False)
+    return train, test

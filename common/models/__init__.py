@@ -1,0 +1,1 @@
+"""Every Keras model."""

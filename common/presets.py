@@ -1,0 +1,27 @@
+"""A preset is a frozen dataclass of settings; an explicit option overrides one field."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+from common.errors import require_choice
+
+Recipe = TypeVar("Recipe")
+
+
+def resolve(presets: Mapping[str, Recipe], options: Mapping[str, Any]) -> Recipe:
+    """The recipe named by `options["preset"]`, with every option that is not None applied."""
+    name = options.get("preset") or "default"
+    require_choice("preset", name, presets)
+    return _override(presets[name], options)
+
+
+def _override(recipe: Any, options: Mapping[str, Any]) -> Any:
+    changes = {}
+    for field in fields(recipe):
+        value = getattr(recipe, field.name)
+        if options.get(field.name) is not None:
+            changes[field.name] = options[field.name]
+        elif is_dataclass(value):
+            changes[field.name] = _override(value, options)
+    return replace(recipe, **changes)

@@ -1,0 +1,15 @@
+"""The classes of this package that a model file may hold, by the name that it saves them under."""
+
+CLASSES = {
+    "common.ColumnEncoder": "common.data.encoder:ColumnEncoder",
+    "common.Composition": "common.data.composition:Composition",
+    "common.Container": "common.data.containers:Container",
+    "common.GaussianAugmenter": "common.augmenters.gaussian:GaussianAugmenter",
+    "common.Labels": "common.data.labels:Labels",
+    "common.NoiseAugmenter": "common.augmenters.noise:NoiseAugmenter",
+    "common.NumberRules": "common.data.number_columns:NumberRules",
+    "common.PooledSpread": "common.augmenters.spread:PooledSpread",
+    "common.SMOTEAugmenter": "common.augmenters.smote:SMOTEAugmenter",
+    "common.TrainedWGAN": "common.models.trained_wgan:TrainedWGAN",
+    "common.WGANShape": "common.training.wgan_settings:WGANShape",
+}

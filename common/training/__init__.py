@@ -1,0 +1,1 @@
+"""Strategies, compiled loops, optimisers and checkpoints."""

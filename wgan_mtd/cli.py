@@ -1,0 +1,186 @@
+"""The `wgan-mtd` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from common import cli
+from common.errors import InputError, naming
+from common.files import check_outputs
+
+app = cli.new_app("Virtual rows for tiny labelled tables, from a WGAN bounded by MTD.")
+
+
+class Method(StrEnum):
+    wgan_mtd = "wgan-mtd"
+    mtd = "mtd"
+    wgan = "wgan"
+
+
+class Dataset(StrEnum):
+    wine = "wine"
+    seeds = "seeds"
+    cervical = "cervical"
+
+
+def _augmenter(method: Method, **options: Any) -> Any:
+    import wgan_mtd
+
+    return getattr(wgan_mtd, method.name.replace("_", "").upper())(**options)
+
+
+@app.command()
+@cli.reports_errors
+def augment(
+    file: Annotated[
+        Path | None, typer.Argument(help="CSV or .xlsx. Without it, 20 rows of Wine are used.")
+    ] = None,
+    label: cli.LabelOption = None,
+    rows: Annotated[
+        int | None, typer.Option(min=0, help="Rows to add; 100, or as many as the table has.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")] = Path("out/augmented.csv"),
+    seed: cli.SeedOption = 0,
+    preset: cli.PresetOption = cli.Preset.default,
+    method: Annotated[Method, typer.Option(help="Or one of its baselines.")] = Method.wgan_mtd,
+    check: Annotated[bool, typer.Option(help="Measure accuracy before and after.")] = True,
+    groups: Annotated[
+        str | None, typer.Option(help="A column, such as the patient, that the check keeps whole.")
+    ] = None,
+    plot: Annotated[bool, typer.Option(help="Save a picture beside the table.")] = True,
+    save: Annotated[Path | None, typer.Option(help="Also save the fitted augmenter.")] = None,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+    categorical: cli.CategoricalOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Write a table's real rows, then virtual ones, and measure whether they help."""
+    from common.data.augmented import augmented_table
+    from common.data.tables import SYNTHETIC
+    from common.data.writing import check_table_name, write_table
+
+    picture = out.with_suffix(".png") if plot else None
+    check_table_name(out)
+    check_outputs([out, picture, save], [file])
+    if file is None:
+        from wgan_mtd.check import wine_example
+
+        table, label = wine_example(seed), "label"
+    else:
+        table = cli.read_real_rows(
+            file, label, categorical=categorical, decimal=decimal, encoding=encoding, sheet=sheet
+        )
+    with naming(file or "wine"), cli.progress_bars() as progress:
+        if SYNTHETIC in table.frame:
+            raise InputError(f"rename the column {SYNTHETIC!r}: the output needs that name")
+        X, y = table.split(str(label))
+        subjects = table.frame[table.column(groups)] if groups else None
+        cli.check_table(X, y)
+
+        from common.training.strategy import is_chief, use_strategy
+        from wgan_mtd.check import check_on_own_rows, check_on_wine
+
+        augmenter = _augmenter(method, preset=preset.value, n_samples=rows, random_state=seed)
+        with use_strategy(strategy.value):
+            new_X, new_y = augmenter.fit(X, y, progress=progress).sample()
+            result = None
+            if check and file is None:
+                result = check_on_wine(augmenter, seed, progress)
+            elif check:
+                result = check_on_own_rows(augmenter, X, y, subjects, seed, progress)
+            if not is_chief():
+                return
+    for warning in augmenter.quality_warnings():
+        cli.say(warning, stderr=True)
+
+    new = new_X.assign(**{str(y.name): new_y})
+    write_table(augmented_table(table, new, as_text=out.suffix.lower() == ".csv"), out)
+    cli.say(f"Wrote {len(X)} real and {len(new)} virtual rows to {out}")
+    if save:
+        augmenter.save(save)
+    summary = result.summary if result else None
+    if picture:
+        from common.evaluation.plots import save_figure
+        from wgan_mtd.plots import augmentation_figure
+
+        save_figure(augmentation_figure(augmenter, (X, y), (new_X, new_y), summary), picture)
+        cli.say(f"Saved a plot as {picture}")
+    if result:
+        if summary is not None:
+            cli.show(summary[["classifier", "before", "after", "gain", "p_value"]], result.title)
+        for note in result.notes:
+            cli.say(note)
+
+
+@app.command()
+@cli.reports_errors
+def reproduce(
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/wgan-mtd"),
+    dataset: Annotated[
+        list[Dataset] | None, typer.Option(help="May be repeated; all three if left out.")
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=2, help="Random splits of each size.")] = 30,
+    stratified: Annotated[bool, typer.Option(help="Keep the class proportions.")] = True,
+    seed: cli.SeedOption = 0,
+    preset: cli.PresetOption = cli.Preset.default,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+) -> None:
+    """Run the experiments of Tables 2 to 6, and set them beside the published figures."""
+    check_outputs([out / "scores.csv"])
+
+    import pandas as pd
+
+    from common.data.named import load_table
+    from common.data.writing import write_table
+    from common.evaluation.paired import NO_AUGMENTATION, summarise
+    from common.evaluation.plots import save_figure
+    from common.evaluation.splits import Study
+    from common.training.strategy import is_chief, use_strategy
+    from wgan_mtd import experiment
+    from wgan_mtd.plots import gains_figure
+
+    studies = {name.value: Study.of(*load_table(name.value)) for name in dataset or Dataset}
+    methods = {
+        method.name: _augmenter(method, preset=preset.value, n_samples=experiment.VIRTUAL_ROWS)
+        for method in Method
+    }
+    with use_strategy(strategy.value), cli.progress_bars() as progress:
+        options: dict[str, Any] = {"repeats": repeats, "stratified": stratified, "seed": seed}
+        main = {"wgan_mtd": methods.pop("wgan_mtd")}
+        scores = experiment.run_protocol(
+            studies, main, progress=progress, task="Tables 2 to 5", **options
+        )
+        baselines = experiment.run_protocol(
+            studies,
+            methods,
+            sizes=experiment.TRAINING_ROWS[-1:],
+            progress=progress,
+            task="Table 6",
+            **options,
+        )
+        if not is_chief():
+            return
+    scores = pd.concat([scores, baselines[baselines["augmenter"] != NO_AUGMENTATION]])
+    summary = summarise(scores, by=["dataset", "rows"])
+    tables, comparison = experiment.tables_3_to_5(summary), experiment.table_6(summary)
+    for name, frame in (
+        ("scores", scores),
+        ("table_2", experiment.table_2(scores)),
+        ("tables_3_to_5", tables),
+        ("table_6", comparison),
+    ):
+        write_table(frame, out / f"{name}.csv")
+    save_figure(gains_figure(tables), out / "gains.png")
+
+    tables["published_gain"] = tables["published_after"] - tables["published_before"]
+    shown = ["dataset", "rows", "classifier", "before", "after", "gain", "stars", "published_gain"]
+    cli.show(tables[shown], f"Tables 3 to 5: accuracy (%) over {repeats} repetitions")
+    shown = ["dataset", "augmenter", "before", "after", "published_after"]
+    cli.show(comparison[shown], "Table 6: the polynomial SVM at 20 rows")
+    cli.say(
+        f"\nMean gain: {tables['gain'].mean():+.2f} points"
+        f" (published: {tables['published_gain'].mean():+.2f}). Results are in {out}"
+    )

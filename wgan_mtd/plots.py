@@ -1,0 +1,47 @@
+"""The figures of the `wgan-mtd` command."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from common.augmenters.base import TableAugmenter
+from common.evaluation import plots
+
+
+def augmentation_figure(
+    augmenter: TableAugmenter,
+    real: tuple[Any, Any],
+    new: tuple[Any, Any],
+    summary: pd.DataFrame | None,
+) -> Figure:
+    figure, axes = plots.new_figure(1, 1 if summary is None else 2, (5.5, 4.2))
+    rows = augmenter.encoder_.transform(real[0])
+    virtual = augmenter.encoder_.transform(new[0]) if len(new[0]) else rows[:0]
+    plots.draw_real_and_new(axes[0, 0], rows, real[1], virtual, new[1])
+    if summary is not None:
+        plots.draw_before_and_after(axes[0, 1], summary)
+        axes[0, 1].set_title("Accuracy on held-out real rows")
+        axes[0, 1].legend(frameon=False, fontsize="small")
+    return figure
+
+
+def gains_figure(tables: pd.DataFrame) -> Figure:
+    """Our gain beside the published one, in each cell of Tables 3 to 5."""
+    datasets, sizes = tables["dataset"].unique(), tables["rows"].unique()
+    figure, axes = plots.new_figure(len(datasets), len(sizes), (4, 2.6), sharey=True)
+    for panel, (key, cell) in zip(
+        axes.flat, tables.groupby(["dataset", "rows"], sort=False), strict=True
+    ):
+        positions = np.arange(len(cell))
+        published = cell["published_after"] - cell["published_before"]
+        panel.bar(positions - 0.2, published, 0.4, color=plots.GREY, label="published")
+        bars = panel.bar(positions + 0.2, cell["gain"], 0.4, color=plots.BLUE, label="measured")
+        panel.bar_label(bars, cell["stars"], fontsize="small")
+        panel.axhline(0, color="black", linewidth=0.6)
+        panel.set_xticks(positions, cell["classifier"], fontsize="small")
+        panel.set_title("{}, {} rows".format(*key), fontsize="medium")
+    axes[0, -1].legend(frameon=False, fontsize="small")
+    figure.supylabel("Gain in accuracy (points)")
+    return figure
