@@ -146,6 +146,8 @@ def _unpack(node: Any, archive: zipfile.ZipFile) -> Any:
         case {"categorical": parts}:
             levels, dtype, ordered = unpack(parts)
             return pd.CategoricalDtype(pd.Index(levels, dtype=dtype), ordered)
+        case {"dtype": "str"}:
+            return pd.StringDtype(na_value=np.nan)
         case {"dtype": name}:
             return pd.api.types.pandas_dtype(name)
         case {"generator": state}:

@@ -33,10 +33,6 @@ class Bounds:
         """The triangle of Eq. 6: 1 at the centre, and 0 at the bounds and beyond."""
         return np.maximum(1 - np.abs(self.signed_membership(values)), 0)
 
-    def from_signed_membership(self, signed: np.ndarray) -> np.ndarray:
-        side = np.where(signed < 0, self.centre - self.low, self.high - self.centre)
-        return self.centre + signed * side
-
 
 def mtd_bounds(rows: np.ndarray, variances: np.ndarray | None = None) -> Bounds:
     """Eq. 2 to 5 for each column. A column with no variance keeps its one value.

@@ -23,7 +23,7 @@ def augmentation_figure(
     if summary is not None:
         plots.draw_before_and_after(axes[0, 1], summary)
         axes[0, 1].set_title("Accuracy on held-out real rows")
-        axes[0, 1].legend(frameon=False, fontsize="small")
+        plots.legend_below(axes[0, 1])
     return figure
 
 

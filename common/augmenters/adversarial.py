@@ -17,7 +17,7 @@ from common.training.wgan_settings import WGANJob, WGANSchedule
 DIFFUSED_ROWS = 512
 """How many diffused rows stand for a small class in front of the critic."""
 
-_POOR_MISMATCH = 0.25
+_POOR_MISMATCH = 0.15
 
 
 class WGANAugmenter(TableAugmenter):

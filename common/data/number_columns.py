@@ -25,7 +25,8 @@ def to_numbers(frame: pd.DataFrame) -> np.ndarray:
         frame = frame.copy()
         for name in textual:
             frame[name] = [_number(cell, row, name) for row, cell in frame[name].items()]
-    numbers = frame.to_numpy(dtype=float, na_value=np.nan)
+    # Sums round differently in another memory order, and equal tables must give equal models.
+    numbers = np.ascontiguousarray(frame.to_numpy(dtype=float, na_value=np.nan))
     for row, position in np.argwhere(np.abs(numbers) > 1e150)[:1]:
         raise InputError(
             f"row {frame.index[row]}, column {frame.columns[position]!r}:"

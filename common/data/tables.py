@@ -18,6 +18,7 @@ from common.errors import InputError, naming, require_choice
 from common.files import PathLike
 
 SYNTHETIC = "synthetic"
+_TEXT = pd.StringDtype(na_value=np.nan)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -198,14 +199,14 @@ def _typed(name: str, cells: list[str], lines: list[int], verbatim: bool) -> obj
         numbers = np.full(len(cells), np.nan)
         numbers[~gap] = np.array(present, float)
         if is_id_name(name) and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in present):
-            return pd.array([cell or None for cell in cells], "str")
+            return pd.array([cell or None for cell in cells], _TEXT)
         if not all(cell.lstrip("+-").isdigit() and len(cell) < 16 for cell in present):
             return numbers
         return pd.array(numbers, "Int64") if gap.any() else numbers.astype(np.int64)
     text = [None if cell.lower() in numerals.GAPS else cell for cell in cells]
     if not is_id_name(name):
         _check_letter_case(name, text, lines)
-    return pd.array(text, "str")
+    return pd.array(text, _TEXT)
 
 
 def _check_letter_case(name: str, text: list[str | None], lines: list[int]) -> None:

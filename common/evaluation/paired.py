@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from common.augmenters.base import TableAugmenter
 from common.data.encoder import ColumnEncoder
-from common.evaluation.classifiers import CLASSIFIERS
+from common.evaluation.classifiers import fit_classifier
 from common.evaluation.splits import Split, Study
 
 NO_AUGMENTATION = "none"
@@ -57,7 +57,7 @@ def paired_scores(
             )
         for name, training_set in training_sets.items():
             for classifier in classifiers:
-                predicted = clone(CLASSIFIERS[classifier]).fit(*training_set).predict(held_out)
+                predicted = fit_classifier(classifier, *training_set).predict(held_out)
                 records.append(
                     (repeat, name, classifier, 100 * np.mean(predicted == study.codes[test]))
                 )

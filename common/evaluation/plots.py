@@ -37,6 +37,12 @@ def save_figure(figure: Figure, path: PathLike) -> None:
         figure.savefig(temporary, dpi=130)
 
 
+def legend_below(axes: Any) -> None:
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=4, frameon=False, fontsize="small"
+    )
+
+
 def draw_real_and_new(
     axes: Any, real: np.ndarray, real_labels: Any, new: np.ndarray, new_labels: Any
 ) -> None:
@@ -56,7 +62,7 @@ def draw_real_and_new(
     axes.set(
         title="Real (large) and virtual (small) rows", xlabel="Component 1", ylabel="Component 2"
     )
-    axes.legend(frameon=False, fontsize="small")
+    legend_below(axes)
 
 
 def draw_before_and_after(axes: Any, summary: pd.DataFrame) -> None:

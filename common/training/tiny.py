@@ -91,7 +91,8 @@ class Program:
             return _tensors(tf.nest.map_structure(lambda *leaves: np.stack(leaves), *mine))
 
         def spread(shares: Tree, steps: tf.Tensor) -> Tree:
-            return strategy.gather(strategy.run(self._stack, args=(*shares, steps)), axis=0)
+            results = strategy.run(self._stack, args=(*shares, steps))
+            return tf.nest.map_structure(lambda leaf: strategy.gather(leaf, axis=0), results)
 
         run = self._spread.setdefault(strategy, tf.function(spread, autograph=False))
         shares = strategy.experimental_distribute_values_from_function(replica_share)

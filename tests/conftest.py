@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not os.environ.get("SMALLSAMPLE_DATA"):
+        pytest.skip("SMALLSAMPLE_DATA is not set")
+    return Path(os.environ["SMALLSAMPLE_DATA"])
+
+
+@pytest.fixture
+def wine():
+    """Twenty rows."""
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    return X.iloc[::9], y.iloc[::9]
+
+
+@pytest.fixture
+def awkward():
+    """Classes of 1, 2, 5 and 8 rows, and a column of every troublesome kind."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "id": np.arange(101, 117),
+            "sample": [f"S{number}" for number in range(16)],
+            "zero": 0,
+            "minus": -3.0,
+            "five": 5,
+            "count": [0, 0, 0, 1, 9, 0, 0, 2] * 2,
+            "score": pd.array([1, 15, 7, None, 3, 9, 12, 4] * 2, "Int64"),
+            "coded": [2, 7] * 8,
+            "flag": [True, False, False, True] * 4,
+            "tiny": rng.normal(1e-6, 1e-7, 16),
+            "huge": rng.normal(1e9, 1e8, 16),
+            "gaps": np.where(np.arange(16) % 5 == 0, np.nan, rng.normal(size=16)),
+            "single": rng.normal(size=16).astype(np.float32),
+            "colour": ["red", "green", None, "=1+1"] * 4,
+            "grade": pd.Categorical(["lo", "hi"] * 8, ["lo", "mid", "hi"], ordered=True),
+            "empty": np.nan,
+        }
+    )
+    return X, pd.Series(["a"] + ["b"] * 2 + ["<script>"] * 5 + ["d"] * 8, name="class")

@@ -1,0 +1,111 @@
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from common import load
+from tests import helpers
+from wgan_mtd.cli import app
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def file(wine, tmp_path):
+    table = wine[0].assign(kind=wine[1].map({0: "$a$", 1: "<b>", 2: "[red]c"}))
+    table.insert(0, "sample", [f"{number:03}" for number in range(20)])
+    table.to_csv(tmp_path / "in.csv", index=False, float_format="%.3f")
+    return tmp_path / "in.csv"
+
+
+def test_augment_keeps_real_rows_to_the_letter(file, tmp_path):
+    out = tmp_path / "new" / "out.csv"
+    result = command(
+        "augment", file, "--label", "kind", "--rows", 7, "--out", out, "--save", tmp_path / "m"
+    )
+    assert "'sample' looks like an id" in result.stderr
+    assert "svm_poly" in result.stdout
+    lines, real = out.read_text().splitlines(), file.read_text().splitlines()
+    assert lines[:21] == [f"{real[0]},synthetic"] + [f"{line},0" for line in real[1:]]
+    assert [line[-2:] for line in lines[21:]] == [",1"] * 7
+    assert out.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+    assert len(load(tmp_path / "m").sample(3)[0]) == 3
+
+    again = command(
+        "augment",
+        out,
+        "--label",
+        "kind",
+        "--rows",
+        7,
+        "--out",
+        tmp_path / "again.xlsx",
+        "--no-check",
+    )
+    assert "Left out 7 rows marked synthetic" in again.stderr
+    pd.testing.assert_frame_equal(
+        pd.read_excel(tmp_path / "again.xlsx"), pd.read_csv(out), check_dtype=False
+    )
+
+
+def test_augment_with_no_file_runs_on_wine(tmp_path):
+    result = command("augment", "--out", tmp_path / "out.csv", "--method", "mtd")
+    assert "naive_bayes" in result.stdout
+    assert pd.read_csv(tmp_path / "out.csv")["synthetic"].value_counts().to_dict() == {
+        1: 100,
+        0: 20,
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("14.230", "high", "in.csv: row 2, column 'alcohol': 'high' is not a number"),
+        ("14.230", "inf", "in.csv: row 2, column 'alcohol': inf"),
+        ("$a$", "", "in.csv: row 2, column 'kind': the label is empty"),
+        ("kind", "kinds", "in.csv: has no column 'kind'; the closest are 'kinds'"),
+    ],
+)
+def test_bad_input_gets_one_line_and_no_output(file, tmp_path, old, new, message):
+    file.write_text(file.read_text().replace(old, new, 1))
+    result = command("augment", file, "--label", "kind", "--out", tmp_path / "out.csv")
+    assert result.exit_code == 1 and message in result.stderr
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_the_input_is_never_overwritten(file, tmp_path):
+    content = file.read_bytes()
+    (tmp_path / "link.csv").symlink_to(file)
+    for option in (["--out", file], ["--out", tmp_path / "link.csv"], ["--save", file]):
+        assert (
+            "will not be overwritten" in command("augment", file, "--label", "kind", *option).stderr
+        )
+    assert file.read_bytes() == content
+
+
+def test_help_and_input_errors_do_not_import_tensorflow(file):
+    code = """
+        import sys
+        from typer.testing import CliRunner
+        from wgan_mtd.cli import app
+        for arguments in (["--help"], ["augment", sys.argv[1], "--label", "alcohol"]):
+            print(CliRunner().invoke(app, arguments).exit_code)
+        print({"tensorflow", "sklearn"} & set(sys.modules))
+    """
+    assert helpers.run(code, file).split() == ["0", "1", "set()"]
+
+
+def test_reproduce(tmp_path):
+    command("reproduce", "--dataset", "wine", "--repeats", 2, "--out", tmp_path)
+    tables, scores = (
+        pd.read_csv(tmp_path / f"{name}.csv") for name in ("tables_3_to_5", "table_2")
+    )
+    assert len(tables) == 12 and tables["published_after"][0] == 78.703
+    assert tables["after"][0] == pytest.approx(scores["svm_poly_wgan_mtd"].mean())
+    assert pd.read_csv(tmp_path / "table_6.csv")["published_after"].tolist() == [
+        88.526,
+        73.267,
+        63.748,
+    ]
+    assert (tmp_path / "gains.png").exists()
