@@ -19,7 +19,7 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if str(error).startswith(f"{source}: "):
+        if source is None or str(error).startswith(str(source)):
             raise
         raise InputError(f"{source}: {error}") from error
 

@@ -59,7 +59,7 @@ def augment(
 ) -> None:
     """Write a table's real rows, then virtual ones, and measure whether they help."""
     from common.data.augmented import augmented_table
-    from common.data.tables import SYNTHETIC
+    from common.data.tables import SYNTHETIC, find_column
     from common.data.writing import check_table_name, write_table
 
     picture = out.with_suffix(".png") if plot else None
@@ -73,25 +73,24 @@ def augment(
         table = cli.read_real_rows(
             file, label, categorical=categorical, decimal=decimal, encoding=encoding, sheet=sheet
         )
-    with naming(file or "wine"), cli.progress_bars() as progress:
+    with naming(file):
         if SYNTHETIC in table.frame:
             raise InputError(f"rename the column {SYNTHETIC!r}: the output needs that name")
         X, y = table.split(str(label))
-        subjects = table.frame[table.column(groups)] if groups else None
+        subjects = find_column(groups, list(X.columns)) if groups else None
         cli.check_table(X, y)
 
-        from common.training.strategy import is_chief, use_strategy
         from wgan_mtd.check import check_on_own_rows, check_on_wine
 
         augmenter = _augmenter(method, preset=preset.value, n_samples=rows, random_state=seed)
-        with use_strategy(strategy.value):
-            new_X, new_y = augmenter.fit(X, y, progress=progress).sample()
+        with cli.training(strategy) as session:
+            new_X, new_y = augmenter.fit(X, y, progress=session.progress).sample()
             result = None
             if check and file is None:
-                result = check_on_wine(augmenter, seed, progress)
+                result = check_on_wine(augmenter, seed, session.progress)
             elif check:
-                result = check_on_own_rows(augmenter, X, y, subjects, seed, progress)
-            if not is_chief():
+                result = check_on_own_rows(augmenter, X, y, subjects, seed, session.progress)
+            if not session.writes:
                 return
     for warning in augmenter.quality_warnings():
         cli.say(warning, stderr=True)
@@ -138,7 +137,6 @@ def reproduce(
     from common.evaluation.paired import NO_AUGMENTATION, summarise
     from common.evaluation.plots import save_figure
     from common.evaluation.splits import Study
-    from common.training.strategy import is_chief, use_strategy
     from wgan_mtd import experiment
     from wgan_mtd.plots import gains_figure
 
@@ -147,21 +145,21 @@ def reproduce(
         method.name: _augmenter(method, preset=preset.value, n_samples=experiment.VIRTUAL_ROWS)
         for method in Method
     }
-    with use_strategy(strategy.value), cli.progress_bars() as progress:
+    with cli.training(strategy) as session:
         options: dict[str, Any] = {"repeats": repeats, "stratified": stratified, "seed": seed}
         main = {"wgan_mtd": methods.pop("wgan_mtd")}
         scores = experiment.run_protocol(
-            studies, main, progress=progress, task="Tables 2 to 5", **options
+            studies, main, progress=session.progress, task="Tables 2 to 5", **options
         )
         baselines = experiment.run_protocol(
             studies,
             methods,
             sizes=experiment.TRAINING_ROWS[-1:],
-            progress=progress,
+            progress=session.progress,
             task="Table 6",
             **options,
         )
-        if not is_chief():
+        if not session.writes:
             return
     scores = pd.concat([scores, baselines[baselines["augmenter"] != NO_AUGMENTATION]])
     summary = summarise(scores, by=["dataset", "rows"])

@@ -14,7 +14,7 @@ class WGAN(WGANAugmenter):
 
     def _fit(self, rows: np.ndarray, codes: np.ndarray) -> list[WGANJob]:
         recipe = resolve(PRESETS, self.get_params())
-        shape = recipe.shape(self._network_width(), "linear")
+        shape = recipe.shape(self.encoder_.network_width(), "linear")
         schedule = self._schedule(recipe.schedule)
         return [
             WGANJob(part, shape, schedule, self._seed()) for part in split_by_class(rows, codes)

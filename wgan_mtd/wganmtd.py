@@ -54,7 +54,7 @@ class WGANMTD(WGANAugmenter):
                 candidates = spread.diffuse(targets[code], code, 3 * count, recipe.pull, self.rng_)
                 kept = spread.screened(candidates, code, count)
                 targets[code] = np.clip(kept, bounds.low, bounds.high)
-        shape = recipe.shape(self._network_width(), "membership")
+        shape = recipe.shape(self.encoder_.network_width(), "membership")
         schedule = self._schedule(recipe.schedule)
         # Each GAN works around its own class's mean, which a critic with small weights needs.
         self.origins_ = [target.mean(axis=0) for target in targets]

@@ -95,13 +95,6 @@ class WGANAugmenter(TableAugmenter):
     def _schedule(self, schedule: WGANSchedule) -> WGANSchedule:
         return schedule if self.iterations is None else replace(schedule, patience=None)
 
-    def _network_width(self) -> int:
-        """Splits of a table see different categories; rounding up lets them share a program."""
-        width = len(self.encoder_.mean_)
-        if all(len(categories) <= 2 for categories in self.encoder_.categories_.values()):
-            return width
-        return 1 << (width - 1).bit_length() if width <= 128 else -(-width // 128) * 128
-
     def _seed(self) -> int:
         return int(self.rng_.integers(2**63))
 

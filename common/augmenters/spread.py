@@ -27,7 +27,9 @@ class PooledSpread:
     """`factor.T @ factor` is the part of the correlation matrix that survives shrinkage."""
 
     @classmethod
-    def fit(cls, rows: np.ndarray, codes: np.ndarray, steps: np.ndarray) -> "PooledSpread":
+    def fit(
+        cls, rows: np.ndarray, codes: np.ndarray, steps: np.ndarray, most_shrinkage: float = 1.0
+    ) -> "PooledSpread":
         """`steps` is the distance between neighbouring values of each column; 0 if continuous."""
         means = np.array([part.mean(axis=0) for part in split_by_class(rows, codes)])
         residuals = rows - means[codes]
@@ -40,7 +42,7 @@ class PooledSpread:
 
         unit = spread * residuals / np.sqrt(np.where(spread, variances, 1) * freedom)
         _, singular, axes = np.linalg.svd(unit, full_matrices=False)
-        kept = 1 - _oas_shrinkage(singular**2, int(spread.sum()), freedom)
+        kept = 1 - min(_oas_shrinkage(singular**2, int(spread.sum()), freedom), most_shrinkage)
         return cls(np.bincount(codes), means, deviations, np.sqrt(kept) * singular[:, None] * axes)
 
     def noise(self, count: int, rng: np.random.Generator) -> np.ndarray:

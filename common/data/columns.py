@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from common.data import ids
+from common.data.containers import as_frame
 from common.data.number_columns import holds_numbers, to_numbers
 from common.errors import InputError
 
@@ -36,10 +37,21 @@ def column_kinds(frame: pd.DataFrame, *, named: bool = True) -> dict[Any, str]:
     return kinds
 
 
-def require_columns(frame: pd.DataFrame, names: list[Any]) -> None:
-    missing = [name for name in names if name not in frame.columns]
+def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
+    """New rows under the column names seen at `fit`: matched by name, or else by position."""
+    frame = as_frame(X)
+    fitted_without_names = fitted == list(range(len(fitted))) and 0 not in frame.columns
+    if not isinstance(X, pd.DataFrame) or fitted_without_names:
+        if frame.shape[1] != len(fitted):
+            raise InputError(
+                f"X has {frame.shape[1]} features, but the model is expecting"
+                f" {len(fitted)} features as input"
+            )
+        return frame.set_axis(fitted, axis=1)
+    missing = [name for name in needed if name not in frame.columns]
     if missing:
         more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
         raise InputError(
             f"columns that the model needs are missing: {', '.join(map(repr, missing[:5]))}{more}"
         )
+    return frame

@@ -7,10 +7,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from common.data.columns import column_kinds, require_columns
+from common.data.columns import aligned, column_kinds
 from common.data.containers import as_frame
 from common.data.number_columns import NumberRules, to_numbers
-from common.errors import InputError
 from common.saving import Saveable
 
 
@@ -52,7 +51,8 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return (self._unscaled(self._aligned(X)) - self.mean_) / self.scale_
+        frame = aligned(X, self.columns_, [*self.number_columns_, *self.categories_])
+        return (self._unscaled(frame) - self.mean_) / self.scale_
 
     def decode(
         self, encoded: np.ndarray, bounds: tuple[np.ndarray, np.ndarray] | None = None
@@ -81,24 +81,22 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
         steps[: len(rules.whole)] = np.where(rules.two_valued, rules.high - rules.low, rules.whole)
         return self.varies_ * steps / self.scale_
 
+    def network_width(self) -> int:
+        """The encoded width, rounded up if other splits of the table may see other categories.
+
+        They can then share one compiled program.
+        """
+        width = len(self.mean_)
+        if all(len(categories) <= 2 for categories in self.categories_.values()):
+            return width
+        return 1 << (width - 1).bit_length() if width <= 128 else -(-width // 128) * 128
+
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
         names = [str(name) for name in self.number_columns_]
         for name, categories in self.categories_.items():
             names += [f"{name}={value}" for value in categories[-_width(categories) :]]
         return np.array(names, dtype=object)
-
-    def _aligned(self, X: Any) -> pd.DataFrame:
-        frame = as_frame(X)
-        if isinstance(X, pd.DataFrame) and self.columns_ != list(range(self.n_features_in_)):
-            require_columns(frame, [*self.number_columns_, *self.categories_])
-            return frame
-        if frame.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {frame.shape[1]} features, but the model is expecting"
-                f" {self.n_features_in_} features as input"
-            )
-        return frame.set_axis(self.columns_, axis=1)
 
     def _unscaled(self, frame: pd.DataFrame) -> np.ndarray:
         numbers = to_numbers(frame[self.number_columns_])

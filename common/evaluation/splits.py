@@ -30,7 +30,10 @@ class Study:
 
     @classmethod
     def of(cls, X: Any, y: Any, groups: Any = None) -> "Study":
+        """`groups` holds a value for each row, or names a column, which is then not a feature."""
         frame = as_frame(X)
+        if isinstance(groups, str):
+            frame, groups = frame.drop(columns=groups), frame[groups]
         labels, codes = Labels.fit(y, len(frame))
         if groups is not None and len(groups) != len(frame):
             raise InputError(f"there are {len(frame)} samples but {len(groups)} groups")
@@ -43,12 +46,22 @@ class Study:
         ids = [name for name, kind in kinds.items() if kind == "id"]
         features = frame.drop(columns=ids)
         keys = [pd.util.hash_pandas_object(features, index=False)]
-        return cls(features, codes, labels.classes, linked(keys + [groups] * (groups is not None)))
+        # A repeated id is a subject measured twice. An id with few values is a site or a batch.
+        keys += [frame[name] for name in ids if frame[name].nunique() >= max(4, len(frame) / 20)]
+        keys += [] if groups is None else [groups]
+        return cls(features, codes, labels.classes, linked(keys))
 
     def untestable_classes(self) -> list[Any]:
         """Classes with a single independent sample, which is always kept for training."""
         pairs = np.unique(np.stack([self.codes, self.units]), axis=1)
         return self.classes[np.bincount(pairs[0], minlength=len(self.classes)) < 2].tolist()
+
+    def require_testable(self) -> None:
+        for name in self.untestable_classes()[:1]:
+            raise InputError(
+                f"class {name!r} has only one independent sample, so it cannot be split into"
+                " training and test; add samples, or leave the class out"
+            )
 
     def draw(self, train_rows: int, seed: Any, *, stratified: bool = True) -> Split:
         return draw_split(self.codes, self.units, train_rows, seed, stratified=stratified)

@@ -1,13 +1,11 @@
 """A trained WGAN as plain arrays, run through its Keras models."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
 
+from common.models.stateless import call, pad
 from common.models.wgan import build_critic, build_generator, templates
 from common.training.wgan_settings import WGANShape
 
@@ -44,25 +42,3 @@ class TrainedWGAN:
         generator.set_weights([*self.generator_weights, *self.bounds])
         critic.set_weights(self.critic_weights)
         return generator, critic
-
-
-def pad(values: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    padded = np.zeros((rows, columns), np.float32)
-    padded[: values.shape[0], : values.shape[1]] = values
-    return padded
-
-
-def call(model: keras.Model, weights: list, fixed: list, inputs: np.ndarray) -> np.ndarray:
-    """Run a template model with the given trainable and fixed weights."""
-    tensors = tf.nest.map_structure(tf.constant, (weights, fixed, inputs.astype(np.float32)))
-    return _traced(model)(*tensors).numpy().astype(float)
-
-
-@cache
-def _traced(model: keras.Model) -> Any:
-    weights, fixed = (
-        [tf.TensorSpec(variable.shape) for variable in variables]
-        for variables in (model.trainable_variables, model.non_trainable_variables)
-    )
-    function = tf.function(lambda *inputs: model.stateless_call(*inputs)[0], autograph=False)
-    return function.get_concrete_function(weights, fixed, tf.TensorSpec(model.input_shape))

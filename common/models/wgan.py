@@ -4,11 +4,9 @@ from functools import cache
 from typing import Any
 
 import keras
-import numpy as np
 
+from common.models.stateless import dense
 from common.training.wgan_settings import WGANShape
-
-_FIRST_NOISE_SCALE = 0.1
 
 
 @keras.saving.register_keras_serializable("smallsample")
@@ -39,7 +37,7 @@ class ColumnScale(keras.layers.Layer):
 def build_generator(shape: WGANShape) -> keras.Model:
     noise = keras.Input((shape.noise_width,))
     shared = noise[:, : shape.latent] if shape.column_noise else noise
-    rows = _dense(shape.width)(_dense(shape.generator_units, "relu")(shared))
+    rows = dense(shape.width)(dense(shape.generator_units, "relu")(shared))
     if shape.column_noise:
         # A narrow hidden layer cannot give many columns a spread of their own.
         rows += ColumnScale()(noise[:, shape.latent :])
@@ -52,27 +50,10 @@ def build_generator(shape: WGANShape) -> keras.Model:
 
 def build_critic(shape: WGANShape) -> keras.Model:
     rows = keras.Input((shape.width,))
-    return keras.Model(rows, _dense(1)(_dense(shape.critic_units, "relu")(rows)), name="critic")
-
-
-def _dense(units: int, activation: str | None = None) -> keras.layers.Dense:
-    # Weights come from `initial_weights`; Keras's own would draw on Python's global generator.
-    return keras.layers.Dense(units, activation, kernel_initializer="zeros")
+    return keras.Model(rows, dense(1)(dense(shape.critic_units, "relu")(rows)), name="critic")
 
 
 @cache
 def templates(shape: WGANShape) -> tuple[keras.Model, keras.Model]:
     """One generator and critic per shape, called statelessly with each GAN's own weights."""
     return build_generator(shape), build_critic(shape)
-
-
-def initial_weights(model: keras.Model, rng: np.random.Generator) -> list[np.ndarray]:
-    """Glorot-uniform kernels and zero biases, from a seed of our own."""
-    weights = []
-    for variable in model.trainable_variables:
-        if variable.name == "kernel":
-            limit = np.sqrt(6 / sum(variable.shape))
-            weights.append(rng.uniform(-limit, limit, variable.shape))
-        else:
-            weights.append(np.full(variable.shape, _FIRST_NOISE_SCALE * (variable.name == "scale")))
-    return [weight.astype(np.float32) for weight in weights]

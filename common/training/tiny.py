@@ -99,6 +99,22 @@ class Program:
         return _numpy(run(shares, tf.constant(steps)))
 
 
+def repeat(
+    step: Callable[[Tree], tuple[Tree, tf.Tensor]],
+    state: Tree,
+    steps: tf.Tensor,
+    no_loss: tf.Tensor,
+) -> tuple[Tree, tf.Tensor]:
+    """Inside a program: the state after `steps` steps, and their mean loss."""
+
+    def body(done: tf.Tensor, state: Tree, total: tf.Tensor) -> tuple:
+        state, loss = step(state)
+        return done + 1, state, total + loss
+
+    _, state, total = tf.while_loop(lambda done, *_: done < steps, body, (0, state, no_loss))
+    return state, total / tf.cast(steps, tf.float32)
+
+
 def stacks_models(strategy: tf.distribute.Strategy) -> bool:
     return strategy.num_replicas_in_sync > 1 or on_gpu()
 

@@ -36,3 +36,10 @@ def adam(
         weight - rate * mean / (tf.sqrt(square) + _EPSILON)
         for weight, mean, square in zip(weights, means, squares, strict=True)
     ], [means, squares]
+
+
+def moving_average(average: Weights, weights: Weights, decay: float, seen: tf.Tensor) -> Weights:
+    """Early on the average is short, so that it does not remember the untrained weights."""
+    steps = tf.cast(seen, tf.float32)
+    kept = tf.minimum(decay, steps / (steps + 4))
+    return [kept * old + (1 - kept) * new for old, new in zip(average, weights, strict=True)]

@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 
 from common.files import PathLike
-from common.models.trained_wgan import TrainedWGAN, pad
-from common.models.wgan import initial_weights, templates
+from common.models.stateless import initial_weights, pad
+from common.models.trained_wgan import TrainedWGAN
+from common.models.wgan import templates
 from common.progress import Progress, silent
 from common.training import tiny
 from common.training.strategy import current_strategy

@@ -6,8 +6,8 @@ import tensorflow as tf
 
 from common.models.wgan import templates
 from common.training import noise
-from common.training.tiny import Tree
-from common.training.updates import Weights, rmsprop
+from common.training.tiny import Tree, repeat
+from common.training.updates import Weights, moving_average, rmsprop
 from common.training.wgan_settings import WGANSchedule, WGANShape
 
 # What each of an iteration's keys is for.
@@ -28,14 +28,10 @@ class WGANStep:
         self.generator, self.critic = templates(shape)
 
     def advance(self, state: Tree, given: Tree, steps: tf.Tensor) -> tuple[Tree, Tree]:
-        def body(done: tf.Tensor, state: Tree, losses: tf.Tensor) -> tuple:
-            state, new_losses = self.iteration(state, given)
-            return done + 1, state, losses + new_losses
-
-        _, state, losses = tf.while_loop(
-            lambda done, *_: done < steps, body, (0, state, tf.zeros(2))
+        state, losses = repeat(
+            lambda state: self.iteration(state, given), state, steps, tf.zeros(2)
         )
-        critic_loss, generator_loss = tf.unstack(losses / tf.cast(steps, tf.float32))
+        critic_loss, generator_loss = tf.unstack(losses)
         score = self.mismatch(state["average"], given)
         return state, {"critic_loss": critic_loss, "generator_loss": generator_loss, "score": score}
 
@@ -87,11 +83,7 @@ class WGANStep:
         generator, slots = rmsprop(
             generator, tape.gradient(loss, generator), state["generator_slots"], given["rate"]
         )
-        # Early on the average is short, so that it does not remember the untrained weights.
-        seen = tf.cast(state["iteration"], tf.float32)
-        decay = tf.minimum(decay, seen / (seen + 4))
-        pairs = zip(state["average"], generator, strict=True)
-        average = [decay * old + (1 - decay) * new for old, new in pairs]
+        average = moving_average(state["average"], generator, decay, state["iteration"])
         return state | {"generator": generator, "generator_slots": slots, "average": average}, -loss
 
     def mismatch(self, generator: Weights, given: Tree) -> tf.Tensor:

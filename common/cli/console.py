@@ -1,17 +1,13 @@
-"""What the commands share: options, progress, tables and short errors.
-
-Nothing slow is imported at the top of a command module, so that `--help` is quick.
-"""
+"""Text, tables, progress and short errors on the terminal."""
 
 from __future__ import annotations
 
 import functools
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich import progress as bars
@@ -23,36 +19,6 @@ from common.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from common.data.tables import Table
-
-
-class Preset(StrEnum):
-    default = "default"
-    paper = "paper"
-
-
-class Strategy(StrEnum):
-    auto = "auto"
-    one = "one"
-    mirrored = "mirrored"
-    multi_worker = "multi-worker"
-
-
-def _reading(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Reading the file")
-
-
-PresetOption = Annotated[Preset, typer.Option(help="The best recipe measured, or the paper's.")]
-StrategyOption = Annotated[Strategy, typer.Option(help="Which devices train.")]
-SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-LabelOption = Annotated[str | None, typer.Option(help="The column that holds the class.")]
-CategoricalOption = Annotated[
-    list[str] | None, _reading("A column of categories, taken as written. May be repeated.")
-]
-DecimalOption = Annotated[str | None, _reading("The decimal mark, if the file leaves it open.")]
-EncodingOption = Annotated[str | None, _reading("If not UTF-8, UTF-16 or Windows-1252.")]
-SheetOption = Annotated[str | None, _reading("The sheet of an .xlsx file that has several.")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -100,13 +66,14 @@ def reports_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(*args: Any, **options: Any) -> None:
         try:
-            command(*args, **options)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: say(str(message), stderr=True)
+                command(*args, **options)
         except (InputError, TrainingError, OSError) as error:
-            named = isinstance(error, OSError) and error.filename
-            say(
-                f"Error: {error.filename}: {error.strerror}" if named else f"Error: {error}",
-                stderr=True,
-            )  # type: ignore[union-attr]
+            cause = str(error)
+            if isinstance(error, OSError) and error.filename:
+                cause = f"{error.filename}: {error.strerror}"
+            say(f"Error: {cause}", stderr=True)
             raise typer.Exit(1) from error
 
     return guarded
@@ -142,27 +109,3 @@ def progress_bars() -> Iterator[Progress]:
                 say(f"{task}: {10 * tenth}%{left}", stderr=True)
 
         yield report
-
-
-def read_real_rows(file: Path, label: str | None, **reading: Any) -> Table:
-    """A labelled table without earlier synthetic rows, checked, with the reader's notes shown."""
-    from common.data.tables import read_table
-
-    if label is None:
-        raise InputError(f"{file}: name the column that holds the class with --label")
-    reading["categorical"] = reading.get("categorical") or ()
-    table = read_table(file, label=label, **reading).real_rows()
-    for note in table.notes:
-        say(note, stderr=True)
-    return table
-
-
-def check_table(X: pd.DataFrame, y: pd.Series) -> None:
-    """Find bad cells and labels before the slow imports, and say which columns are ids."""
-    from common.data.columns import column_kinds
-    from common.data.labels import Labels
-
-    Labels.fit(y)
-    for name, kind in column_kinds(X).items():
-        if kind == "id":
-            say(f"Column {name!r} looks like an id, and is not used as a feature.", stderr=True)

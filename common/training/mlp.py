@@ -1,0 +1,105 @@
+"""Training any number of independent classifier networks with Adam."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import tensorflow as tf
+
+from common.files import PathLike
+from common.models.mlp import TrainedMLP, mlp_template
+from common.models.stateless import initial_weights, pad
+from common.progress import Progress, silent
+from common.training import noise, tiny
+from common.training.mlp_settings import MLPJob
+from common.training.tiny import Tree
+from common.training.updates import Weights, adam, empty_slots, moving_average
+
+_STEPS_PER_CHECK = 250
+_MIN_GAIN = 0.01
+
+
+def train_mlps(
+    jobs: Sequence[MLPJob], *, progress: Progress = silent, checkpoint_dir: PathLike | None = None
+) -> list[TrainedMLP]:
+    runs = [start_run(job) for job in jobs]
+    tiny.train(
+        runs,
+        task="Training classifiers",
+        progress=progress,
+        checkpoint_dir=checkpoint_dir,
+        identity=[repr(job.schedule) for job in jobs],
+    )
+    return [
+        TrainedMLP(_sizes(job), run.best["average"], run.history)
+        for job, run in zip(jobs, runs, strict=True)
+    ]
+
+
+def start_run(job: MLPJob) -> tiny.Run:
+    rng, schedule = np.random.default_rng(job.seed), job.schedule
+    weights = initial_weights(mlp_template(_sizes(job)), rng)
+    state = {
+        "weights": weights,
+        "average": weights,
+        "slots": empty_slots("adam", weights),
+        "step": np.int32(0),
+    }
+    given = {
+        "train": _padded(job.rows, job.codes, job.width),
+        "check": _padded(*(job.check or (job.rows[:1], job.codes[:1])), job.width),
+        "rate": np.float32(schedule.rate),
+        "weight_decay": np.float32(schedule.weight_decay),
+        "key": rng.integers(2**32, dtype=np.uint32),
+    }
+    program = _program(_sizes(job), schedule.batch_size, schedule.averaging)
+    patience = schedule.patience if job.check else None
+    return tiny.Run(
+        program, state, given, schedule.network_iterations, _STEPS_PER_CHECK, patience, _MIN_GAIN
+    )
+
+
+def _sizes(job: MLPJob) -> tuple[int, ...]:
+    return (job.width, *job.schedule.hidden, job.classes)
+
+
+def _padded(rows: np.ndarray, codes: np.ndarray, width: int) -> Tree:
+    """To a power of two, so that tables of nearly the same length share a program."""
+    length = 1 << (len(rows) - 1).bit_length()
+    return {
+        "rows": pad(rows, length, width),
+        "codes": np.resize(codes, length).astype(np.int32),
+        "count": np.int32(len(rows)),
+    }
+
+
+@cache
+def _program(sizes: tuple[int, ...], batch_size: int, averaging: float) -> tiny.Program:
+    model = mlp_template(sizes)
+
+    def losses(weights: Weights, rows: tf.Tensor, codes: tf.Tensor) -> tf.Tensor:
+        log_probabilities = tf.nn.log_softmax(model.stateless_call(weights, [], rows)[0])
+        return -tf.reduce_sum(tf.one_hot(codes, sizes[-1]) * log_probabilities, axis=1)
+
+    def update(state: Tree, given: Tree) -> tuple[Tree, tf.Tensor]:
+        train, weights, step = given["train"], state["weights"], state["step"]
+        batch = noise.below(noise.split(noise.fold(given["key"], step), batch_size), train["count"])
+        with tf.GradientTape() as tape:
+            tape.watch(weights)
+            rows, codes = tf.gather(train["rows"], batch), tf.gather(train["codes"], batch)
+            loss = tf.reduce_mean(losses(weights, rows, codes))
+        decayed = [weight * (1 - given["rate"] * given["weight_decay"]) for weight in weights]
+        gradients = tape.gradient(loss, weights)
+        weights, slots = adam(decayed, gradients, state["slots"], given["rate"], step + 1)
+        average = moving_average(state["average"], weights, averaging, step)
+        return {"weights": weights, "average": average, "slots": slots, "step": step + 1}, loss
+
+    def advance(state: Tree, given: Tree, steps: tf.Tensor) -> tuple[Tree, Tree]:
+        state, loss = tiny.repeat(lambda state: update(state, given), state, steps, tf.zeros([]))
+        check = given["check"]
+        present = tf.cast(tf.range(len(check["codes"])) < check["count"], tf.float32)
+        held_out = losses(state["average"], check["rows"], check["codes"])
+        score = tf.reduce_sum(present * held_out) / tf.reduce_sum(present)
+        return state, {"loss": loss, "score": score}
+
+    return tiny.Program(advance)

@@ -1,0 +1,3 @@
+from hcc_wgan_dnn.cli import app
+
+app(prog_name="hcc-wgan-dnn")

@@ -1,0 +1,92 @@
+"""The recipes of the generators and of the classifier that they feed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.training.mlp_settings import MLPSchedule
+from common.training.wgan_settings import WGANSchedule, WGANShape
+
+_PAPER_WIDTH = 42
+_PAPER_SIZES = np.array([15, 32, 64])
+
+
+@dataclass(frozen=True)
+class GeneratorRecipe:
+    schedule: WGANSchedule
+    output: str
+    column_noise: bool
+    pull: float | None
+    """How far real rows move toward their class mean before noise is added, for the critic to
+    see. None shows it the real rows."""
+    most_shrinkage: float = 1.0
+
+    def shape(self, width: int) -> WGANShape:
+        """The paper's sizes at its 42 columns, growing with the square root of the width."""
+        sizes = _PAPER_SIZES * np.clip(np.sqrt(width / _PAPER_WIDTH), 0.5, 2)
+        latent, generator_units, critic_units = (round(size) for size in sizes)
+        return WGANShape(
+            width, latent, generator_units, critic_units, self.output, self.column_noise
+        )
+
+
+@dataclass(frozen=True)
+class ClassifierRecipe:
+    network: MLPSchedule
+    rows_per_class: int
+    balanced: bool
+    """Whether every class gets as many synthetic rows, or they follow the real proportions."""
+    real_rows: bool
+    min_present: float
+    log: bool
+
+
+GENERATORS = {
+    "paper": GeneratorRecipe(
+        WGANSchedule(
+            iterations=300_000,
+            critic_updates=100,
+            learning_rate=5e-5,
+            clip=0.01,
+            iterations_per_check=500,
+        ),
+        output="sigmoid",
+        column_noise=False,
+        pull=None,
+    ),
+    "default": GeneratorRecipe(
+        WGANSchedule(
+            iterations=2000,
+            critic_updates=3,
+            learning_rate=0.01,
+            clip=0.1,
+            averaging=0.98,
+            patience=2,
+        ),
+        output="linear",
+        column_noise=True,
+        pull=0.5,
+        most_shrinkage=0.5,
+    ),
+}
+
+CLASSIFIERS = {
+    "paper": ClassifierRecipe(
+        MLPSchedule(),
+        rows_per_class=4000,
+        balanced=True,
+        real_rows=False,
+        min_present=0.9,
+        log=False,
+    ),
+    "default": ClassifierRecipe(
+        MLPSchedule(
+            network_iterations=5000, rate=3e-3, weight_decay=0.5, averaging=0.99, patience=2
+        ),
+        rows_per_class=2000,
+        balanced=False,
+        real_rows=True,
+        min_present=0.5,
+        log=True,
+    ),
+}
