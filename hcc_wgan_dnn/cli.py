@@ -43,7 +43,7 @@ def peaks(
     tolerance: Annotated[
         float | None, typer.Option(help="The m/z integrated on each side; else one peak width.")
     ] = None,
-    signal_to_noise: Annotated[float, typer.Option(min=0, help="For finding peaks.")] = 5.0,
+    signal_to_noise: Annotated[float, typer.Option(min=0, help="For finding peaks.")] = 4.0,
     min_share: Annotated[
         float, typer.Option(min=0, max=1, help="The share of spectra that must show a peak.")
     ] = 0.25,
@@ -272,7 +272,7 @@ def _describe(model: Any) -> None:
     if peaks.peaks_:
         cli.say(
             f"{len(peaks.peaks_)} columns are read as peak intensities, relative to each sample's"
-            f" total; {len(peaks.rare_peaks_)} rare peaks are left out (--no-intensities stops both)."
+            f" total; {len(peaks.rare_peaks_)} rare peaks are left out. See --no-intensities."
         )
     kept = ", ".join(f"{name} {share:.0%}" for name, share in model.augmenter_.kept_share_.items())
     cli.say(f"Share of generated rows that passed the critic: {kept}")

@@ -26,7 +26,7 @@ def peak_table(
     masses: Sequence[float] | None = None,
     like: Iterable[Any] | None = None,
     tolerance: float | None = None,
-    signal_to_noise: float = 5.0,
+    signal_to_noise: float = 4.0,
     min_share: float = 0.25,
     progress: Progress = silent,
 ) -> pd.DataFrame:

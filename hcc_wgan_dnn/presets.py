@@ -81,7 +81,7 @@ CLASSIFIERS = {
     ),
     "default": ClassifierRecipe(
         MLPSchedule(
-            network_iterations=5000, rate=3e-3, weight_decay=0.5, averaging=0.99, patience=2
+            network_iterations=5000, rate=3e-3, weight_decay=5.0, averaging=0.99, patience=2
         ),
         rows_per_class=2000,
         balanced=False,

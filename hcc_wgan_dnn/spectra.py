@@ -68,7 +68,7 @@ class Spectrum:
         """The area above the baseline within each reach of each mass."""
         for mass in masses[(masses < self.mz[0]) | (masses > self.mz[-1])][:1]:
             raise InputError(
-                f"{self.path}: covers m/z {self.mz[0]:g} to {self.mz[-1]:g}, which leaves out {mass:g}"
+                f"{self.path}: covers m/z {self.mz[0]:g} to {self.mz[-1]:g}, without {mass:g}"
             )
         height = self.intensity - self.baseline
         running = np.r_[0, np.cumsum(np.diff(self.mz) * (height[1:] + height[:-1]) / 2)]

@@ -97,7 +97,7 @@ def _program(sizes: tuple[int, ...], batch_size: int, averaging: float) -> tiny.
     def advance(state: Tree, given: Tree, steps: tf.Tensor) -> tuple[Tree, Tree]:
         state, loss = tiny.repeat(lambda state: update(state, given), state, steps, tf.zeros([]))
         check = given["check"]
-        present = tf.cast(tf.range(len(check["codes"])) < check["count"], tf.float32)
+        present = tf.cast(tf.range(check["codes"].shape[0]) < check["count"], tf.float32)
         held_out = losses(state["average"], check["rows"], check["codes"])
         score = tf.reduce_sum(present * held_out) / tf.reduce_sum(present)
         return state, {"loss": loss, "score": score}

@@ -44,6 +44,14 @@ def normal(keys: tf.Tensor) -> tf.Tensor:
     return tf.math.erfinv(2 * uniform(keys) - 1) * math.sqrt(2)
 
 
+def normal_rows(keys: tf.Tensor, width: int) -> tf.Tensor:
+    """`normal(split(keys, width))` for a vector of keys, up to five times sooner."""
+    if width >= 64:
+        return normal(split(keys, width))
+    # XLA vectorises only a long last axis on a CPU.
+    return tf.transpose(normal(fold(keys[None, :], tf.range(width)[:, None])))
+
+
 def below(keys: tf.Tensor, limit: tf.Tensor) -> tf.Tensor:
     """One index under `limit` for each key."""
     return tf.minimum(tf.cast(uniform(keys) * tf.cast(limit, tf.float32), tf.int32), limit - 1)

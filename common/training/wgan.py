@@ -18,6 +18,8 @@ from common.training.wgan_settings import WGANJob, WGANSchedule, WGANShape
 from common.training.wgan_step import WGANStep
 
 _MIN_GAIN = 0.1
+# From this many critic updates, padding costs more than a program for each class size.
+_LONG_RUN = 100_000
 
 
 def train_wgans(
@@ -103,4 +105,6 @@ def as_trained(job: WGANJob, run: tiny.Run) -> TrainedWGAN:
 def _padded_length(job: WGANJob) -> int:
     """Rounded up, so that another split of a table rarely needs another program."""
     count, batch = len(job.rows), job.schedule.batch_size
+    if count <= batch and job.schedule.iterations * job.schedule.critic_updates >= _LONG_RUN:
+        return count
     return min(-(-count // 4) * 4, batch) if count <= batch else 1 << (count - 1).bit_length()

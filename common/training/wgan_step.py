@@ -111,7 +111,7 @@ class WGANStep:
 
     def generate(self, generator: Weights, given: Tree, keys: tf.Tensor) -> tf.Tensor:
         """One row for each key."""
-        latent = noise.normal(noise.split(tf.reshape(keys, [-1]), self.shape.noise_width))
+        latent = noise.normal_rows(tf.reshape(keys, [-1]), self.shape.noise_width)
         rows = self.generator.stateless_call(generator, given["bounds"], latent)[0]
         return tf.reshape(rows * given["columns"], [*keys.shape, self.shape.width])
 
