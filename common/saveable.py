@@ -6,6 +6,8 @@ CLASSES = {
     "common.Container": "common.data.containers:Container",
     "common.GaussianAugmenter": "common.augmenters.gaussian:GaussianAugmenter",
     "common.Labels": "common.data.labels:Labels",
+    "common.InputShape": "common.models.member_spec:InputShape",
+    "common.MemberSpec": "common.models.member_spec:MemberSpec",
     "common.NoiseAugmenter": "common.augmenters.noise:NoiseAugmenter",
     "common.NumberRules": "common.data.number_columns:NumberRules",
     "common.PooledSpread": "common.augmenters.spread:PooledSpread",

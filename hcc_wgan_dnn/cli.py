@@ -153,7 +153,7 @@ def predict(
             samples, transpose=transpose, decimal=decimal, encoding=encoding, sheet=sheet
         )
 
-    from common.evaluation.predictions import id_columns
+    from common.data.tables import id_columns
     from hcc_wgan_dnn import WGANDNNClassifier
 
     fitted = cli.load_model(model, WGANDNNClassifier)

@@ -1,4 +1,4 @@
-"""Running the product in processes of its own."""
+"""Running the product as a command, or in processes of its own."""
 
 import json
 import os
@@ -8,11 +8,17 @@ import sys
 import textwrap
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 TWO_DEVICES = """
 import tensorflow as tf
 cpu = tf.config.list_physical_devices("CPU")[0]
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 """
+
+
+def invoke(app, *arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 def start(code, *arguments, environment=None, devices=1):

@@ -20,6 +20,7 @@ from common import (
     SMOTEAugmenter,
     load,
 )
+from hcc_wgan_dnn import FilteredWGAN
 from wgan_mtd import MTD, WGAN, WGANMTD
 
 AUGMENTERS = {
@@ -29,6 +30,7 @@ AUGMENTERS = {
     "mtd": MTD,
     "wgan": partial(WGAN, iterations=100),
     "wgan_mtd": partial(WGANMTD, iterations=100),
+    "filtered": partial(FilteredWGAN, iterations=100),
 }
 
 

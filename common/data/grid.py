@@ -47,11 +47,16 @@ def read_grid(path: Path, *, encoding: str | None = None, sheet: str | None = No
 def _delimited_rows(text: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     separator = max(_SEPARATORS, key=lambda candidate: _agreeing_rows(text[:1_000_000], candidate))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Strict, since otherwise one stray quotation mark swallows the rows after it.
+    source = io.StringIO(text, newline="")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     rows, line = {}, 1
-    for row in reader:
-        rows[line] = row
-        line = reader.line_num + 1
+    try:
+        for row in reader:
+            rows[line] = row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"row {line} has a quotation mark out of place ({error})") from error
     return rows
 
 

@@ -18,7 +18,7 @@ def local_copy(relative: str) -> Path | None:
     return Path(folder, relative) if folder and Path(folder, relative).exists() else None
 
 
-def fetch(relative: str, url: str, checksum: str | None) -> Path:
+def fetch(relative: str, url: str, checksum: str) -> Path:
     try:
         return local_copy(relative) or Path(
             pooch.retrieve(url, checksum, Path(relative).name, pooch.os_cache("smallsample"))

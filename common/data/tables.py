@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from common.data import numerals
 from common.data.grid import Grid, read_grid
-from common.data.ids import is_id_name
+from common.data.ids import is_id_name, is_named_id
+from common.data.texts import is_free_text
 from common.data.writing import unescape_formula
 from common.errors import InputError, naming, require_choice
 from common.files import PathLike
@@ -54,6 +56,14 @@ def real_row_mask(frame: pd.DataFrame) -> np.ndarray | None:
     if SYNTHETIC not in frame or not frame[SYNTHETIC].dropna().isin([0, 1]).all():
         return None
     return (frame[SYNTHETIC].astype(float) != 1).to_numpy()
+
+
+def id_columns(table: Table, known: list[Any]) -> pd.DataFrame:
+    """The file's ids as they were written, or else its line numbers."""
+    names = [name for name in table.frame if name in known] or [
+        name for name in table.frame if is_id_name(name) and is_named_id(table.frame[name])
+    ]
+    return table.cells[names] if names else pd.DataFrame({"row": table.frame.index})
 
 
 def find_column(name: str, names: Sequence[str]) -> str:
@@ -210,8 +220,8 @@ def _typed(name: str, cells: list[str], lines: list[int], verbatim: bool) -> obj
 
 
 def _check_letter_case(name: str, text: list[str | None], lines: list[int]) -> None:
-    if 2 * len(set(text)) > max(len(text), 40):
-        return  # Free text, not categories.
+    if 2 * len(set(text)) > max(len(text), 40) or is_free_text(text):
+        return
     spelling: dict[str, str] = {}
     for line, cell in zip(lines, text, strict=True):
         if cell and (first := spelling.setdefault(cell.casefold(), cell)) != cell:

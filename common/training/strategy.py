@@ -61,3 +61,19 @@ def is_chief() -> bool:
     if cluster is None or cluster.task_type in (None, "chief"):
         return True
     return cluster.task_id == 0 and "chief" not in cluster.cluster_spec().jobs
+
+
+def compiles_large_model(fixed_shapes: bool) -> bool:
+    """Whether a data-parallel step goes through XLA.
+
+    On a CPU it slows convolutions, every new shape compiles again, and updates of mirrored
+    variables cannot be compiled.
+    """
+    return fixed_shapes and on_gpu() and current_strategy().num_replicas_in_sync == 1
+
+
+def convolution_precision() -> str:
+    """Mixed precision on GPUs that have bfloat16 units, which need no loss scaling."""
+    details = map(tf.config.experimental.get_device_details, tf.config.get_visible_devices("GPU"))
+    capabilities = [detail.get("compute_capability", (0, 0)) for detail in details]
+    return "mixed_bfloat16" if capabilities and min(capabilities) >= (8, 0) else "float32"

@@ -1,14 +1,13 @@
+from functools import partial
+
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from common import load
 from tests import helpers
 from wgan_mtd.cli import app
 
-
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+command = partial(helpers.invoke, app)
 
 
 @pytest.fixture

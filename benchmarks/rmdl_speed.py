@@ -1,0 +1,100 @@
+"""Time to the same validation accuracy: our loop against `model.fit` on dense, fully padded input.
+
+Both get the same members, first weights, optimiser, batch size and split, and a few epochs. The
+target is the lower of the two best accuracies. Building and tracing count on both sides.
+"""
+
+import time
+from dataclasses import replace
+from functools import partial
+
+import keras
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import data_folder, resumable
+from common.data.corpora import CORPORA
+from common.data.labels import Labels
+from common.data.vectors import load_vectors
+from common.evaluation.splits import draw_split
+from common.models.member_spec import InputShape
+from common.models.members import build_member
+from common.training.optimizers import keras_optimizer
+from rmdl_aug.drawing import draw_member
+from rmdl_aug.experiment import train_and_test
+from rmdl_aug.features import fit_features
+from rmdl_aug.presets import PRESETS
+from rmdl_aug.training import Material, MemberTraining
+
+RECIPE = replace(PRESETS["default"], epochs=5, finishing=0)
+
+
+def plain_fit(spec, shape, material, batch_size) -> pd.DataFrame:
+    start, records, inputs = time.perf_counter(), [], material.inputs
+    if shape.kind != "text":
+        values = inputs.take(np.arange(len(inputs)))
+    else:
+        values = inputs.values.toarray() if spec.family == "dnn" else inputs.values
+    train, validation = (
+        (values[part], np.eye(shape.classes)[material.codes[part]])
+        for part in (material.train, material.validation)
+    )
+    model = build_member(spec, shape, embeddings=material.embeddings, sparse=False)
+    model.compile(
+        keras_optimizer(spec.optimizer, spec.learning_rate, spec.weight_decay),
+        keras.losses.CategoricalCrossentropy(True, RECIPE.label_smoothing),
+        metrics=["accuracy"],
+    )
+    record = keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda _, logs: records.append(
+            (time.perf_counter() - start, logs["val_accuracy"])
+        )
+    )
+    model.fit(*train, batch_size, RECIPE.epochs, 0, [record], validation_data=validation)
+    return pd.DataFrame(records, columns=["seconds", "validation_accuracy"])
+
+
+def measure(name: str, size: int) -> pd.DataFrame:
+    samples = CORPORA[name]()
+    X, y = samples.part(train_and_test(samples, train_size=size)[0])
+    labels, codes = Labels.fit(y)
+    vectors = None
+    if isinstance(X, list):
+        vectors = load_vectors(data_folder() / "vectors/glove.6B.100d.top50k.txt.gz")
+    features = fit_features(X, codes, RECIPE, vectors)
+    shape = InputShape(features.kind, features.sample, len(labels.classes))
+    split, rows = draw_split(codes, np.arange(size), round(0.8 * size), 0), []
+    for index in range(3):
+        spec, family = draw_member(RECIPE, shape, 0, index)
+        embeddings = features.embeddings(vectors) if vectors else None
+        material = Material(features.encode(X, spec.family), codes, *split, embeddings)
+        training = MemberTraining(spec, shape, family, RECIPE, material, lambda *_: None)
+        ours = pd.DataFrame(training.run().history)
+        curves = {"ours": ours, "plain": plain_fit(spec, shape, material, training.batch_size)}
+        target = min(curve["validation_accuracy"].max() for curve in curves.values()) - 1e-6
+        times = {
+            side: curve["seconds"][curve["validation_accuracy"] >= target].iloc[0]
+            for side, curve in curves.items()
+        }
+        rows.append({"member": spec.family, "accuracy": 100 * target} | times)
+    return pd.DataFrame(rows)
+
+
+def main() -> None:
+    for name, size in (
+        ("20newsgroups", 1000),
+        ("imdb", 1000),
+        ("reuters", 1000),
+        ("mnist", 2000),
+        ("cifar10", 2000),
+    ):
+        result = resumable(f"rmdl_speed/{name}", partial(measure, name, size))
+        print(result.iloc[:, :4].round(1).to_string(index=False))
+        print(
+            f"{name}: {result['ours'].sum() / result['plain'].sum():.2f} of the plain time",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

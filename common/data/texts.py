@@ -1,0 +1,28 @@
+"""Splitting text into words, in any script."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_UNSPACED = (
+    "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff"  # Written without spaces: a token a character.
+)
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+_SYMBOLS = "!?\u2600-\u27bf\U0001f300-\U0001faff"
+_TOKEN = re.compile(rf"[{_UNSPACED}{_SYMBOLS}]|(?:[^\W_{_UNSPACED}]+|[{_MARKS}]+)+")
+
+
+def tokens(text: str) -> list[str]:
+    """
+    >>> tokens("Café au lait? Not_bad, 2x.")
+    ['café', 'au', 'lait', '?', 'not', 'bad', '2x']
+    """
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def is_free_text(cells: Iterable[object]) -> bool:
+    """Whether a column holds sentences, and not categories or ids."""
+    written = [cell for cell in cells if isinstance(cell, str)][:500]
+    words = sum(len(tokens(cell[:200])) for cell in written)
+    spaced = sum(" " in cell or not cell.isascii() for cell in written)
+    return words >= 3 * len(written) > 0 and 2 * min(spaced, len(set(written))) > len(written)

@@ -1,0 +1,69 @@
+"""Optimisers for large models: Keras's own, except that lookup tables are updated row by row."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+_SMALL = 1e-12
+_KERAS: dict[str, tuple[Any, dict[str, float]]] = {
+    # As published, the sum of squares starts at zero; Keras's 0.1 would swamp small gradients.
+    "adagrad": (keras.optimizers.Adagrad, {"initial_accumulator_value": 0.0}),
+    "adadelta": (keras.optimizers.Adadelta, {"epsilon": 1e-6}),
+    "adam": (keras.optimizers.Adam, {"beta_2": 0.99}),
+    "nadam": (keras.optimizers.Nadam, {"beta_2": 0.99}),
+    "rmsprop": (keras.optimizers.RMSprop, {}),
+}
+
+
+def keras_optimizer(name: str, rate: float, weight_decay: float = 0.0) -> Any:
+    kind, options = _KERAS[name]
+    optimizer = kind(rate, weight_decay=weight_decay or None, **options)
+    optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta", "table"])
+    return optimizer
+
+
+class Optimizer:
+    """Create it in the strategy's scope, and call `apply` on each replica.
+
+    Keras's optimisers touch every row of a table at every step, which for TF-IDF or embeddings
+    costs far more than the network. Momentum cannot skip rows, so under Adam and Nadam the tables
+    follow RMSprop.
+    """
+
+    def __init__(self, name: str, rate: float, weight_decay: float, model: keras.Model) -> None:
+        self.name = name
+        self.weights = [weight for weight in model.trainable_weights if weight.name != "table"]
+        self.tables = [weight.value for weight in model.trainable_weights if weight.name == "table"]
+        self.slots = [
+            [tf.Variable(tf.zeros(table.shape), False) for _ in "ab"] for table in self.tables
+        ]
+        self.keras = keras_optimizer(name, rate, weight_decay)
+        self.keras.build(self.weights)
+
+    def set_rate(self, rate: float) -> None:
+        self.keras.learning_rate.assign(rate)
+
+    def apply(self, tape: tf.GradientTape, loss: tf.Tensor) -> None:
+        """Gradients are summed over the replicas."""
+        dense, sparse = tape.gradient(loss, (self.weights, self.tables))
+        self.keras.apply(dense, self.weights)
+        for table, slots, gradient in zip(self.tables, self.slots, sparse, strict=True):
+            gradient = tf.distribute.get_replica_context().all_reduce("SUM", gradient)
+            rows, positions = tf.unique(gradient.indices)
+            summed = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
+            self._update_rows(table.handle, *(slot.handle for slot in slots), summed, rows)
+
+    def _update_rows(self, table: Any, first: Any, second: Any, gradient: Any, rows: Any) -> None:
+        rate = tf.convert_to_tensor(self.keras.learning_rate)
+        shared = {"var": table, "lr": rate, "grad": gradient, "indices": rows}
+        if self.name == "adagrad":
+            tf.raw_ops.ResourceSparseApplyAdagradV2(accum=first, epsilon=1e-7, **shared)
+        elif self.name == "adadelta":
+            tf.raw_ops.ResourceSparseApplyAdadelta(
+                accum=first, accum_update=second, rho=0.95, epsilon=1e-6, **shared
+            )
+        else:
+            tf.raw_ops.ResourceSparseApplyRMSProp(
+                ms=first, mom=second, rho=0.99, momentum=0.0, epsilon=_SMALL, **shared
+            )

@@ -1,0 +1,5 @@
+"""Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

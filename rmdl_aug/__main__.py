@@ -1,0 +1,3 @@
+from rmdl_aug.cli import app
+
+app(prog_name="rmdl-aug")

@@ -1,0 +1,275 @@
+"""Random multimodel deep learning as a scikit-learn classifier."""
+
+import gc
+import warnings
+from functools import cache, partial
+from typing import Any, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from common.data.labels import Labels
+from common.data.samples import take
+from common.data.tables import SYNTHETIC, real_row_mask
+from common.data.vectors import load_vectors
+from common.errors import InputError, TrainingError, require_choice, require_count
+from common.evaluation.splits import draw_split
+from common.files import PathLike
+from common.models.member_spec import InputShape
+from common.presets import resolve
+from common.progress import Progress, silent, tracked
+from common.saving import Saveable
+from common.training.checkpoints import Checkpoint
+from rmdl_aug import voting
+from rmdl_aug.drawing import draw_member
+from rmdl_aug.features import checked, fit_features, independent_units, kind_of
+from rmdl_aug.member import Member
+from rmdl_aug.presets import PRESETS, Recipe
+from rmdl_aug.text_features import TextFeatures
+
+
+class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
+    """An ensemble of randomly drawn DNNs, CNNs and RNNs, for texts, images, clips or a table.
+
+    Members stop early on a split of the training data. `vectors` is a GloVe or word2vec file, or
+    gensim's `KeyedVectors`; without it, embeddings are learned. `epochs` caps each member's
+    training, `voting` is `"weighted"` or `"majority"`, and `drop_failed` leaves out members no
+    better than guessing. With `checkpoint_dir` and a fixed `random_state`, an interrupted fit goes
+    on from the last finished member.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = RMDLClassifier(n_members=1, random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
+    """
+
+    text_column_: str | None = None
+    """Set by `rmdl-aug train`, so that `predict` reads the same column."""
+
+    def __init__(
+        self,
+        *,
+        n_members: int = 3,
+        preset: str | None = None,
+        vectors: Any = None,
+        epochs: int | None = None,
+        voting: str | None = None,
+        drop_failed: bool | None = None,
+        shifts: bool | None = None,
+        flips: bool | None = None,
+        checkpoint_dir: PathLike | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_members = n_members
+        self.preset = preset
+        self.vectors = vectors
+        self.epochs = epochs
+        self.voting = voting
+        self.drop_failed = drop_failed
+        self.shifts = shifts
+        self.flips = flips
+        self.checkpoint_dir = checkpoint_dir
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        augmenter: Any = None,
+        groups: Any = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """`augmenter.fit_resample` sees only what is left after the validation split."""
+        vars(self).pop("vote_weights_", None)
+        recipe, X = self._recipe(), checked(X)
+        labels, codes = Labels.fit(y, len(X))
+        self.classes_ = labels.classes
+        seed = int(np.random.default_rng(self.random_state).integers(2**31))
+        X, codes, train, validation = _validation_split(X, codes, groups, seed)
+        vectors = (
+            load_vectors(self.vectors)
+            if self.vectors is not None and kind_of(X) == "text"
+            else None
+        )
+        self.features_ = fit_features(X, codes, recipe, vectors)
+        if augmenter is not None:
+            X, codes, train, validation = self._augmented(
+                augmenter, X, codes, train, validation, seed
+            )
+        self.validation_codes_ = codes[validation]
+        self._fit_members(recipe, X, codes, train, validation, vectors, seed, progress)
+        self.voting_ = recipe.voting
+        self.vote_weights_ = self._weigh(recipe)
+        return self
+
+    def predict_proba(self, X: Any, *, progress: Progress = silent) -> np.ndarray:
+        check_is_fitted(self, "vote_weights_")
+        voters = np.flatnonzero(self.vote_weights_)
+        logits = self._logits([self.members_[at] for at in voters], X, progress)
+        vote = voting.soft_vote if self.voting_ == "weighted" else voting.majority_vote
+        return vote(logits.astype(float), self.vote_weights_[voters])
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def member_predictions(self, X: Any) -> np.ndarray:
+        """Each member's own labels, one row for each member."""
+        check_is_fitted(self, "vote_weights_")
+        return self.classes_[self._logits(self.members_, X, silent).argmax(axis=2)]
+
+    @property
+    def validation_scores_(self) -> np.ndarray:
+        return np.array([member.validation_accuracy for member in self.members_])
+
+    def summary(self) -> pd.DataFrame:
+        """Each member's spec, validation accuracy and share of the vote."""
+        check_is_fitted(self, "vote_weights_")
+        spreads = [member.validation_logits.std(axis=1).mean() for member in self.members_]
+        influence = self.vote_weights_ * (spreads if self.voting_ == "weighted" else 1)
+        return pd.DataFrame(
+            {
+                "member": [str(member.spec) for member in self.members_],
+                "epochs": [member.history[-1]["epoch"] for member in self.members_],
+                "validation_accuracy": self.validation_scores_,
+                "vote": influence / (influence.sum() or 1),
+            }
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Members hold the word vectors that they need, so vectors in memory are not stored."""
+        stored = object.__new__(type(self))
+        from_file = isinstance(self.vectors, str) or hasattr(self.vectors, "__fspath__")
+        vars(stored).update(vars(self), vectors=self.vectors if from_file else None)
+        Saveable.save(stored, path)
+
+    def _recipe(self) -> Recipe:
+        recipe = resolve(PRESETS, self.get_params(deep=False))
+        require_count("n_members", self.n_members)
+        require_count("epochs", 1 if recipe.epochs is None else recipe.epochs)
+        require_choice("voting", recipe.voting, ("weighted", "majority"))
+        return recipe
+
+    def _augmented(
+        self,
+        augmenter: Any,
+        X: Any,
+        codes: np.ndarray,
+        train: np.ndarray,
+        validation: np.ndarray,
+        seed: int,
+    ) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray]:
+        augmenter = clone(augmenter, safe=False)
+        if getattr(augmenter, "random_state", 0) is None:
+            augmenter.random_state = seed
+        more, labels = augmenter.fit_resample(take(X, train), self.classes_[codes[train]])
+        more, held_out = checked(more), take(X, validation)
+        join = {
+            "text": lambda parts: [*parts[0], *parts[1]],
+            "table": pd.concat,
+            "pixels": np.concatenate,
+        }
+        codes = np.concatenate([pd.Index(self.classes_).get_indexer(labels), codes[validation]])
+        positions = np.arange(len(codes))
+        return (
+            join[kind_of(X)]([more, held_out]),
+            codes,
+            positions[: len(more)],
+            positions[len(more) :],
+        )
+
+    def _fit_members(
+        self,
+        recipe: Recipe,
+        X: Any,
+        codes: np.ndarray,
+        train: np.ndarray,
+        validation: np.ndarray,
+        vectors: Any,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        import tensorflow as tf
+
+        from common.training.strategy import is_chief
+        from rmdl_aug.training import Material, MemberTraining
+
+        features = self.features_
+        shape = InputShape(features.kind, features.sample, len(self.classes_))
+        embeddings = (
+            features.embeddings(vectors) if isinstance(features, TextFeatures) and vectors else None
+        )
+        data = self.checkpoint_dir and joblib.hash((X, codes, train, embeddings, repr(recipe)))
+        encoded = cache(partial(features.encode, X))
+        self.members_: list[Member] = []
+        self.failures_: list[str] = []
+        for index in range(self.n_members):
+            spec, family = draw_member(recipe, shape, seed, index)
+            name = f"Member {index + 1} of {self.n_members} ({spec.family.upper()})"
+            checkpoint = Checkpoint(self.checkpoint_dir, (data, repr(spec)), writes=is_chief())
+            member = checkpoint.read()
+            if member is None:
+                material = Material(
+                    encoded(_view(spec.family)), codes, train, validation, embeddings
+                )
+                try:
+                    member = MemberTraining(
+                        spec, shape, family, recipe, material, partial(progress, name)
+                    ).run()
+                except (TrainingError, tf.errors.ResourceExhaustedError) as error:
+                    self.failures_.append(f"{name} failed and is left out: {str(error)[:200]}")
+                    warnings.warn(self.failures_[-1], stacklevel=3)
+                    continue
+                finally:
+                    gc.collect()  # A member's graphs are cyclic, and large.
+                checkpoint.write(member)
+            self.members_.append(member)
+        if not self.members_:
+            raise TrainingError(f"no member could be trained. {self.failures_[0]}")
+
+    def _weigh(self, recipe: Recipe) -> np.ndarray:
+        codes = self.validation_codes_
+        learned = self.validation_scores_ > np.bincount(codes).max() / len(codes)
+        if not learned.any():
+            warnings.warn(
+                "No member did better than always naming the commonest class.", stacklevel=3
+            )
+        kept = learned if recipe.drop_failed and learned.any() else np.ones_like(learned)
+        weights = kept.astype(float)
+        if recipe.voting == "weighted":
+            logits = np.array([member.validation_logits for member in self.members_], float)
+            weights[kept] = voting.soft_weights(logits[kept], codes)
+        return weights
+
+    def _logits(self, members: list[Member], X: Any, progress: Progress) -> np.ndarray:
+        kind_of(X)
+        encoded = cache(partial(self.features_.encode, X))
+        members_in_turn = tracked(members, "Predicting", progress)
+        return np.array([one.logits(encoded(_view(one.spec.family))) for one in members_in_turn])
+
+
+def _view(family: str) -> str:
+    """CNNs and RNNs read the same encoding."""
+    return "dnn" if family == "dnn" else "cnn"
+
+
+def _validation_split(
+    X: Any, codes: np.ndarray, groups: Any, seed: int
+) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray]:
+    """A fifth of a small set, 500 samples of a middling one, and a twentieth of a large one."""
+    real = real_row_mask(X) if isinstance(X, pd.DataFrame) else None
+    if real is not None:
+        if not real.all():
+            raise InputError(
+                f"rows marked {SYNTHETIC} would leak into validation; fit on the real rows, and"
+                " pass the augmenter to fit"
+            )
+        X = X.drop(columns=SYNTHETIC)
+    held_out = round(min(0.2 * len(codes), max(500, 0.05 * len(codes))))
+    units = independent_units(X, codes, groups)
+    return X, codes, *draw_split(codes, units, len(codes) - held_out, seed)

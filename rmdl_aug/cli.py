@@ -1,0 +1,170 @@
+"""The `rmdl-aug` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from common import cli
+from common.errors import InputError, naming
+from common.files import check_outputs
+
+app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
+
+TextOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
+_DATA = (
+    "A folder with a subfolder of images or texts for each class, a CSV, .xlsx or .npz file, or"
+    " one of digits, mnist, cifar10, imdb, 20newsgroups, reuters, wos-5736, wos-11967, wos-46985."
+)
+
+
+@app.command()
+@cli.reports_errors
+def train(
+    data: Annotated[Path, typer.Argument(help=_DATA)] = Path("digits"),
+    label: cli.LabelOption = None,
+    text: TextOption = None,
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/rmdl-aug"),
+    members: Annotated[int, typer.Option(min=1, help="Networks in the ensemble.")] = 3,
+    vectors: Annotated[Path | None, typer.Option(help="A GloVe or word2vec file.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="The most for each member.")] = None,
+    test_share: Annotated[
+        float, typer.Option(min=0, max=0.9, help="Held out if the data has no test part; may be 0.")
+    ] = 0.2,
+    train_size: Annotated[int | None, typer.Option(min=4, help="Train on only this many.")] = None,
+    groups: Annotated[
+        str | None, typer.Option(help="A column, such as the author, that splits keep whole.")
+    ] = None,
+    image_size: Annotated[
+        int | None, typer.Option(min=4, max=512, help="Reduce image files to this side; else 64.")
+    ] = None,
+    flips: Annotated[
+        bool | None, typer.Option(help="Whether mirrored images keep their class; else inferred.")
+    ] = None,
+    seed: cli.SeedOption = 0,
+    preset: cli.PresetOption = cli.Preset.default,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+    categorical: cli.CategoricalOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Train an ensemble, score it on samples that it never saw, and save it."""
+    names = ("model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "curves.png")
+    check_outputs([out / name for name in names], [data, vectors])
+    reading = {
+        "categorical": categorical or (),
+        "decimal": decimal,
+        "encoding": encoding,
+        "sheet": sheet,
+    }
+    samples = _labelled(
+        data, label=label, text=text, groups=groups, longest_side=image_size, **reading
+    )
+
+    from common.data.writing import write_table
+    from common.evaluation.plots import save_figure
+    from rmdl_aug import RMDLClassifier, experiment
+    from rmdl_aug.plots import learning_curves
+
+    with naming(data):
+        fitted, held_out = experiment.train_and_test(samples, test_share, train_size, seed)
+    with cli.training(strategy, out) as session:
+        model = RMDLClassifier(
+            n_members=members,
+            preset=preset.value,
+            vectors=vectors,
+            epochs=epochs,
+            flips=flips,
+            checkpoint_dir=session.checkpoint_dir,
+            random_state=seed,
+        )
+        subjects = None if samples.groups is None else samples.groups[fitted]
+        with naming(data):
+            model.fit(*samples.part(fitted), groups=subjects, progress=session.progress)
+        if not session.writes:
+            return
+        model.checkpoint_dir, model.text_column_ = None, samples.text_column
+        model.save(out / "model.smallsample")
+        write_table(model.summary(), out / "members.csv")
+        save_figure(learning_curves(model.members_), out / "curves.png")
+        cli.show(model.summary(), f"Members, trained on {len(fitted)} samples")
+        if len(held_out):
+            X, y = samples.part(held_out)
+            with naming(data):
+                best = model.predict_proba(X, progress=session.progress).argmax(axis=1)
+            scores, matrix, classes = experiment.held_out_scores(y, model.classes_[best])
+            write_table(scores, out / "metrics.csv")
+            cli.write_confusion(matrix, classes, f"{len(y)} test samples", out)
+            cli.show(scores, f"Scores (%) on {len(y)} test samples, with 95% intervals")
+            if untested := sorted(set(model.classes_.tolist()) - set(y.tolist())):
+                cli.say(f"Too small to test: {', '.join(map(repr, untested))}")
+        else:
+            # Scores of an earlier run in this folder would pass for this model's.
+            for name in ("metrics.csv", "confusion.csv", "confusion.png"):
+                (out / name).unlink(missing_ok=True)
+    cli.say(f"\nThe model and the plots are in {out}")
+
+
+@app.command()
+@cli.reports_errors
+def predict(
+    model: Annotated[Path, typer.Argument(help="A model file, or the folder that `train` wrote.")],
+    data: Annotated[
+        Path, typer.Argument(help="A folder, an image, a table, .npz, or .txt with a text a line.")
+    ],
+    out: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")] = Path("out/predictions.csv"),
+    text: TextOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Write each new sample's id, class and probabilities."""
+    from common.data.writing import check_table_name
+
+    model = cli.model_file(model)
+    check_table_name(out)
+    check_outputs([out], [model, data])
+    data.stat()
+
+    from common.data.samples import read_new
+    from rmdl_aug import RMDLClassifier
+
+    fitted = cli.load_model(model, RMDLClassifier)
+    with naming(data), cli.progress_bars() as progress:
+        samples = read_new(
+            data,
+            kind=fitted.features_.kind,
+            shape=fitted.features_.sample,
+            text=text or fitted.text_column_,
+            progress=progress,
+            decimal=decimal,
+            encoding=encoding,
+            sheet=sheet,
+        )
+        probabilities = fitted.predict_proba(samples.X, progress=progress)
+    cli.write_predictions(samples.ids, fitted.classes_, probabilities, out)
+
+
+def _labelled(data: Path, **options: Any) -> Any:
+    if not data.exists():
+        from common.data.corpora import CORPORA
+
+        if str(data).lower() not in CORPORA:
+            raise InputError(
+                f"{data}: is neither a file, a folder, nor one of {', '.join(CORPORA)}"
+            )
+        return CORPORA[str(data).lower()]()
+
+    from common.data.labels import Labels
+    from common.data.samples import read_labelled
+
+    with cli.progress_bars() as progress:
+        samples = read_labelled(data, progress=progress, **options)
+    for note in samples.notes:
+        cli.say(note, stderr=True)
+    with naming(data):
+        if hasattr(samples.X, "columns"):
+            cli.check_table(samples.X, samples.y)
+        Labels.fit(samples.y)
+    return samples

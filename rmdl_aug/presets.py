@@ -1,0 +1,101 @@
+"""The recipes: what members are drawn from, how they train, and how they vote.
+
+The paper says that depth and width are random but gives no ranges, so those are ours in both.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    """The ranges, ends included, that one family's members are drawn from for one kind of input."""
+
+    depth: tuple[int, int]
+    width: tuple[int, int]
+    dropout: float
+    epochs: int
+    """The most, on up to 5,000 samples. More samples get fewer, by the square root."""
+    input_dropout: float = 0.0
+    weight_decay: float = 0.0
+    rate_factor: float = 1.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    families: Mapping[str, Mapping[str, Family]]
+    """By kind of input (clips use `image`), then by `dnn`, `cnn` and `rnn`."""
+    rates: Mapping[str, float]
+    """The optimisers that can be drawn."""
+    activations: tuple[str, ...]
+    refined: bool
+    voting: str
+    drop_failed: bool
+    shifts: bool
+    flips: bool | None
+    """None asks the training images whether mirroring changes their class."""
+    bigrams: bool
+    most_tokens: int
+    label_smoothing: float
+    averaging: bool
+    finishing: float
+    """After stopping, train this much longer on all samples while the rate falls to zero."""
+    epochs: int | None = None
+
+
+PRESETS = {
+    "paper": Recipe(
+        families={
+            "table": {"dnn": Family((1, 4), (128, 512), 0.05, 40)},
+            "image": {
+                "dnn": Family((1, 4), (128, 512), 0.05, 30),
+                "cnn": Family((3, 4), (32, 64), 0.05, 30),
+                "rnn": Family((1, 3), (32, 127), 0.05, 30),
+            },
+            "text": {
+                "dnn": Family((1, 4), (128, 512), 0.5, 20),
+                "cnn": Family((3, 5), (32, 96), 0.5, 15),
+                "rnn": Family((1, 2), (32, 127), 0.5, 15),
+            },
+        },
+        rates={"adagrad": 0.01, "adadelta": 1.0},
+        activations=("relu", "sigmoid"),
+        refined=False,
+        voting="majority",
+        drop_failed=True,
+        shifts=False,
+        flips=False,
+        bigrams=False,
+        most_tokens=500,
+        label_smoothing=0.0,
+        averaging=False,
+        finishing=0.0,
+    ),
+    "default": Recipe(
+        families={
+            "table": {"dnn": Family((1, 3), (64, 256), 0.3, 40, 0.1, weight_decay=0.1)},
+            "image": {
+                "dnn": Family((2, 3), (256, 512), 0.1, 30, weight_decay=0.1, rate_factor=0.5),
+                "cnn": Family((3, 3), (32, 40), 0.1, 32, weight_decay=0.3, rate_factor=2),
+                "rnn": Family((1, 2), (64, 127), 0.1, 20, weight_decay=0.1, rate_factor=2),
+            },
+            "text": {
+                "dnn": Family((1, 1), (128, 256), 0.5, 20, input_dropout=0.5),
+                "cnn": Family((2, 3), (64, 96), 0.3, 12, input_dropout=0.2, rate_factor=2),
+                "rnn": Family((1, 1), (48, 96), 0.3, 12, input_dropout=0.2, rate_factor=2),
+            },
+        },
+        rates={"adam": 2e-3, "nadam": 2e-3},
+        activations=("relu",),
+        refined=True,
+        voting="weighted",
+        drop_failed=True,
+        shifts=True,
+        flips=None,
+        bigrams=True,
+        most_tokens=400,
+        label_smoothing=0.1,
+        averaging=True,
+        finishing=0.4,
+    ),
+}

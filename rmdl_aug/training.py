@@ -1,0 +1,183 @@
+"""Training one member: stop on the validation samples, then finish on all of them."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from common.errors import TrainingError
+from common.models.member_spec import InputShape, MemberSpec
+from common.models.members import build_member
+from common.training.optimizers import Optimizer
+from common.training.parallel import DataParallel, input_spec
+from common.training.strategy import convolution_precision, current_strategy
+from rmdl_aug.batches import Inputs
+from rmdl_aug.member import Member, batched_logits
+from rmdl_aug.presets import Family, Recipe
+from rmdl_aug.voting import calibrated
+
+_STEPS_PER_CHECK = (20, 250)
+_WARM_UP_STEPS = 20
+_STEPS_PER_AVERAGE = 4
+_MIN_GAIN = 0.005
+
+
+@dataclass(frozen=True)
+class Material:
+    """What members of one family learn from."""
+
+    inputs: Inputs
+    codes: np.ndarray
+    train: np.ndarray
+    validation: np.ndarray
+    embeddings: np.ndarray | None = None
+
+
+class Learner:
+    """A member's Keras model with its data-parallel steps."""
+
+    def __init__(
+        self,
+        spec: MemberSpec,
+        shape: InputShape,
+        smoothing: float,
+        embeddings: np.ndarray | None = None,
+    ) -> None:
+        strategy = current_strategy()
+        with strategy.scope():
+            model = build_member(
+                spec, shape, embeddings=embeddings, precision=convolution_precision()
+            )
+            optimizer = Optimizer(spec.optimizer, spec.learning_rate, spec.weight_decay, model)
+
+        def update(inputs: Any, codes: tf.Tensor) -> tf.Tensor:
+            targets = tf.one_hot(codes, shape.classes) * (1 - smoothing) + smoothing / shape.classes
+            with tf.GradientTape() as tape:
+                losses = tf.nn.softmax_cross_entropy_with_logits(
+                    targets, model(inputs, training=True)
+                )
+                loss = tf.reduce_mean(losses) / strategy.num_replicas_in_sync
+            optimizer.apply(tape, loss)
+            return loss[None]
+
+        # Recurrent layers are left to cuDNN on a GPU.
+        fixed = shape.kind != "text" and spec.family in ("dnn", "cnn")
+        self.model, self.optimizer = model, optimizer
+        self.update = DataParallel(
+            update, [input_spec(model), tf.TensorSpec([None], tf.int64)], fixed_shapes=fixed
+        )
+        self.forward = DataParallel(lambda inputs: model(inputs), [input_spec(model)])
+
+
+class MemberTraining:
+    def __init__(
+        self,
+        spec: MemberSpec,
+        shape: InputShape,
+        family: Family,
+        recipe: Recipe,
+        material: Material,
+        progress: Callable[[int, int], None],
+    ) -> None:
+        self.spec, self.shape, self.recipe, self.material = spec, shape, recipe, material
+        self.started = time.perf_counter()
+        self.learner = Learner(spec, shape, recipe.label_smoothing, material.embeddings)
+        self.rng = np.random.default_rng(spec.seed)
+        samples, replicas = len(material.train), self.learner.update.replicas
+        wanted = min(32 if samples <= 2000 else 64, samples)
+        self.batch_size = replicas * max(wanted // replicas, 2)
+        self.steps_per_epoch = samples / self.batch_size
+        self.steps_per_check = int(np.clip(self.steps_per_epoch, *_STEPS_PER_CHECK))
+        epochs = recipe.epochs or family.epochs * min(math.sqrt(5000 / samples), 1)
+        # A few samples make a short epoch, but still need their updates.
+        steps = epochs * max(self.steps_per_epoch, 0 if recipe.epochs else _STEPS_PER_CHECK[0])
+        self.checks = math.ceil(steps / self.steps_per_check)
+        self.patience = 2 if shape.kind == "text" else 4
+        # Averaging a lookup table would cost more than training it.
+        self.average = (
+            self.learner.model.get_weights() if recipe.averaging and shape.kind != "text" else None
+        )
+        self.steps, self.progress = 0, progress
+        self.most_steps = round(self.checks * self.steps_per_check * (1 + recipe.finishing))
+
+    def run(self) -> Member:
+        model, material = self.learner.model, self.material
+        batches = material.inputs.training_batches(material.train, self.batch_size, self.rng)
+        history: list[dict[str, float]] = []
+        losses: list[float] = []
+        for _ in range(self.checks):
+            steps = np.arange(self.steps, self.steps + self.steps_per_check) + 1
+            loss = self._train(batches, np.minimum(steps / _WARM_UP_STEPS, 1))
+            weights, logits = self._validate()
+            codes = material.codes[material.validation]
+            losses.append(calibrated(logits, codes)[1])
+            accuracy = float(np.mean(logits.argmax(axis=1) == codes))
+            history.append(
+                {
+                    "epoch": self.steps / self.steps_per_epoch,
+                    "seconds": time.perf_counter() - self.started,
+                    "loss": loss,
+                    "validation_loss": losses[-1],
+                    "validation_accuracy": accuracy,
+                }
+            )
+            if losses[-1] == min(losses):
+                best, best_steps = (weights, logits, accuracy), self.steps
+            earlier = losses[: -self.patience]
+            if earlier and min(losses[-self.patience :]) > (1 - _MIN_GAIN) * min(earlier):
+                break
+        weights, logits, accuracy = best
+        if self.recipe.finishing:
+            model.set_weights(weights)
+            self._finish(max(round(self.recipe.finishing * best_steps), 2 * self.steps_per_check))
+            weights = model.get_weights()
+        self.progress(self.most_steps, self.most_steps)
+        return Member(self.spec, self.shape, weights, logits, accuracy, history)
+
+    def _finish(self, steps: int) -> None:
+        """Labels are too scarce to leave the validation samples unlearned."""
+        self.average, self.most_steps = None, self.steps + steps
+        everything = np.concatenate([self.material.train, self.material.validation])
+        batches = self.material.inputs.training_batches(everything, self.batch_size, self.rng)
+        self._train(batches, np.linspace(1, 0, steps, endpoint=False))
+
+    def _train(self, batches: Iterator[np.ndarray], rate_factors: np.ndarray) -> float:
+        learner, material, losses, last_factor = self.learner, self.material, [], None
+        for factor, batch in zip(rate_factors, batches, strict=False):
+            if factor != last_factor:
+                learner.optimizer.set_rate(self.spec.learning_rate * (last_factor := factor))
+            losses.append(
+                learner.update(material.inputs.take(batch, self.rng), material.codes[batch])
+            )
+            self.steps += 1
+            self.progress(self.steps, self.most_steps)
+            if self.average is not None and self.steps % _STEPS_PER_AVERAGE == 0:
+                share = max(min(8 * _STEPS_PER_AVERAGE / self.steps, 1), 0.05)
+                for average, now in zip(self.average, learner.model.get_weights(), strict=True):
+                    average += share * (now - average)
+        loss = float(np.sum(losses) / len(losses))
+        if not (
+            np.isfinite(loss) and all(np.isfinite(w).all() for w in learner.model.get_weights())
+        ):
+            raise TrainingError(f"its loss stopped being a number by step {self.steps}")
+        return loss
+
+    def _validate(self) -> tuple[list[np.ndarray], np.ndarray]:
+        """The weights as they would be kept now, and their validation logits."""
+        model, forward = self.learner.model, self.learner.forward
+        current = model.get_weights()
+        if self.average is not None:
+            model.set_weights(self.average)
+        logits = batched_logits(
+            forward, self.material.inputs, self.material.validation, forward.replicas
+        )
+        if not np.isfinite(logits).all():
+            raise TrainingError(f"its outputs stopped being numbers by step {self.steps}")
+        if self.average is None:
+            return current, logits
+        model.set_weights(current)
+        return [average.copy() for average in self.average], logits

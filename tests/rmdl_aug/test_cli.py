@@ -1,0 +1,73 @@
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from rmdl_aug.cli import app
+from tests import helpers
+
+command = partial(helpers.invoke, app)
+
+
+@pytest.fixture
+def folder(digits, tmp_path):
+    for number in np.flatnonzero(digits[1] < 2)[:60]:
+        path = tmp_path / "images" / ["zero", "$one$"][digits[1][number]] / f"{number}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray((digits[0][number] * 15).astype(np.uint8)).save(path)
+    return tmp_path / "images"
+
+
+def test_a_folder_of_images(folder, tmp_path):
+    out = tmp_path / "run"
+    assert "DNN" in command("train", folder, "--members", 1, "--out", out).stdout
+    scores = pd.read_csv(out / "metrics.csv", index_col="score")["value"]
+    assert scores["accuracy"] == scores["micro F1"] == 100 - scores["error rate"] > 90
+    assert {path.name for path in out.glob("*.png")} == {"confusion.png", "curves.png"}
+    Image.open(folder / "zero/0.png").convert("RGB").resize((40, 40)).save(
+        folder / "zero/large.jpg"
+    )
+    command("predict", out, folder, "--out", tmp_path / "p.csv")
+    predicted = pd.read_csv(tmp_path / "p.csv")
+    assert len(predicted) == 61
+    assert (predicted["file"].str.split("/").str[0] == predicted["class"]).all()
+
+
+def test_a_corrupt_image_is_named_and_nothing_is_written(folder, tmp_path):
+    (folder / "zero/bad.png").write_text("not an image")
+    result = command("train", folder, "--out", tmp_path / "run")
+    assert result.exit_code == 1 and "bad.png: is not a readable image" in result.stderr
+    assert not (tmp_path / "run").exists()
+
+
+def test_test_texts_do_not_steer_training(reviews, tmp_path):
+    table = pd.DataFrame(
+        {"review": reviews[0], "mood": reviews[1], "split": ["train"] * 90 + ["test"] * 30}
+    )
+    changed = table.copy()
+    changed.loc[90:, "mood"] = reviews[1][:30][::-1]
+    changed.loc[90:, "review"] += " unseen words"
+    (tmp_path / "new.txt").write_text("great good\n\nawful unseen dull\n")
+    for name, version in (("a", table), ("b", changed)):
+        version.to_csv(tmp_path / "in.csv", index=False)
+        command(
+            "train",
+            tmp_path / "in.csv",
+            "--label",
+            "mood",
+            "--members",
+            1,
+            "--out",
+            tmp_path / name,
+        )
+        command("predict", tmp_path / name, tmp_path / "new.txt", "--out", tmp_path / f"{name}.csv")
+    assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+    assert pd.read_csv(tmp_path / "a.csv")["class"].tolist()[::2] == ["pos", "neg"]
+    accuracies = [pd.read_csv(tmp_path / name / "metrics.csv")["value"][0] for name in "ab"]
+    assert accuracies[0] > 90 and accuracies[1] < 10
+
+
+def test_an_unknown_name(tmp_path):
+    assert "nor one of digits, mnist" in command("train", "minst", "--out", tmp_path).stderr

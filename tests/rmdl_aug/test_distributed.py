@@ -1,0 +1,83 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import tensorflow as tf
+
+from common import load
+from common.models.layers import ReplicaDropout
+from common.models.member_spec import InputShape
+from common.training.parallel import DataParallel
+from common.training.strategy import current_strategy
+from rmdl_aug.training import Learner
+from tests import helpers
+from tests.rmdl_aug.test_members import SPEC, TEXT, batch_for
+
+
+def weights_after_two_updates():
+    results = []
+    for family, shape in (("dnn", TEXT), ("gru", TEXT), ("cnn", InputShape("image", (6, 6, 1), 3))):
+        learner = Learner(
+            replace(SPEC, family=family, widths=(4,), optimizer="adadelta", learning_rate=1),
+            shape,
+            0,
+        )
+        for _ in range(2):
+            learner.update(batch_for(shape, family, 8), np.arange(8) % 3)
+        results += [weight.tolist() for weight in learner.model.get_weights()]
+    return results
+
+
+def dropout_masks():
+    with current_strategy().scope():
+        dropout = ReplicaDropout(0.5, seed=0)
+    step = DataParallel(lambda ones: dropout(ones, training=True), [tf.TensorSpec([None, 64])])
+    return [mask.tolist() for _ in range(2) for mask in step(np.ones((2, 64), np.float32)).numpy()]
+
+
+def test_two_devices_make_the_same_update_with_different_noise():
+    code = """
+        import json
+        from tests.rmdl_aug.test_distributed import *
+        assert current_strategy().num_replicas_in_sync == 2
+        print(json.dumps([weights_after_two_updates(), dropout_masks()]))
+    """
+    weights, masks = json.loads(helpers.run(code, devices=2))
+    for two, one in zip(weights, weights_after_two_updates(), strict=True):
+        np.testing.assert_allclose(two, one, atol=1e-5)
+    assert len({tuple(mask) for mask in masks}) == 4
+
+
+def test_two_workers_train_one_model_and_only_the_chief_writes_it(digits, tmp_path):
+    code = """
+        import sys
+        from rmdl_aug import RMDLClassifier
+        from rmdl_aug.cli import app
+
+        fit = RMDLClassifier.fit
+        def fit_and_tell(self, *arguments, **options):
+            fit(self, *arguments, **options)
+            print(sum(float(abs(w).sum()) for member in self.members_ for w in member.weights))
+        RMDLClassifier.fit = fit_and_tell
+        app(["train", "--members", "2", "--epochs", "3", "--out", "/".join(sys.argv[1:])])
+    """
+    chief, other = (output.split()[0] for output in helpers.run_two_workers(code, tmp_path))
+    assert float(chief) == float(other)
+    assert [path.name for path in tmp_path.iterdir()] == ["0"]
+    assert load(tmp_path / "0" / "model.smallsample").score(*digits) > 0.9
+
+
+def test_memory_levels_off_over_many_members():
+    code = """
+        import resource
+        from sklearn.datasets import load_wine
+        from rmdl_aug import RMDLClassifier
+
+        peaks = {}
+        def record(task, done, total):
+            peaks[task] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        model = RMDLClassifier(n_members=20, epochs=1, random_state=0)
+        model.fit(*load_wine(return_X_y=True), progress=record)
+        print(list(peaks.values())[-1] / list(peaks.values())[7])
+    """
+    assert float(helpers.run(code)) < 1.05
