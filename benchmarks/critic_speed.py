@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import keras
 import numpy as np
-import tensorflow as tf
 
 from benchmarks.harness import median_seconds
+from common.backend import keras, tf
 from common.training.wgan import as_trained, start_run, train_wgans
 from common.training.wgan_settings import WGANJob
 from hcc_wgan_dnn.presets import GENERATORS

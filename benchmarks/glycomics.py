@@ -42,7 +42,8 @@ def measure(name: str) -> pd.DataFrame:
     study, start = study_of(name), time.perf_counter()
     WGANDNNClassifier(random_state=0).fit(study.X, study.codes)
     first_fit = time.perf_counter() - start
-    trials = run_trials(WGANDNNClassifier(), study, SPLITS, seed=0)
+    trials = run_trials(WGANDNNClassifier(), study, SPLITS, seed=1)
+    assert all(trial.model.intensities_.peaks_ for trial in trials)
     return pd.DataFrame(map(accuracies, trials)).assign(table=name, first_fit_seconds=first_fit)
 
 

@@ -8,11 +8,11 @@ import time
 from dataclasses import replace
 from functools import partial
 
-import keras
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import data_folder, resumable
+from common.backend import keras
 from common.data.corpora import CORPORA
 from common.data.labels import Labels
 from common.data.vectors import load_vectors
@@ -26,10 +26,10 @@ from rmdl_aug.features import fit_features
 from rmdl_aug.presets import PRESETS
 from rmdl_aug.training import Material, MemberTraining
 
-RECIPE = replace(PRESETS["default"], epochs=5, finishing=0)
+RECIPE = replace(PRESETS["default"], epochs=5)
 
 
-def plain_fit(spec, shape, material, batch_size) -> pd.DataFrame:
+def plain_fit(spec, shape, family, material, batch_size) -> pd.DataFrame:
     start, records, inputs = time.perf_counter(), [], material.inputs
     if shape.kind != "text":
         values = inputs.take(np.arange(len(inputs)))
@@ -42,7 +42,7 @@ def plain_fit(spec, shape, material, batch_size) -> pd.DataFrame:
     model = build_member(spec, shape, embeddings=material.embeddings, sparse=False)
     model.compile(
         keras_optimizer(spec.optimizer, spec.learning_rate, spec.weight_decay),
-        keras.losses.CategoricalCrossentropy(True, RECIPE.label_smoothing),
+        keras.losses.CategoricalCrossentropy(True, family.label_smoothing),
         metrics=["accuracy"],
     )
     record = keras.callbacks.LambdaCallback(
@@ -66,11 +66,15 @@ def measure(name: str, size: int) -> pd.DataFrame:
     split, rows = draw_split(codes, np.arange(size), round(0.8 * size), 0), []
     for index in range(3):
         spec, family = draw_member(RECIPE, shape, 0, index)
+        family = replace(family, finishing=0, balance=0)
         embeddings = features.embeddings(vectors) if vectors else None
         material = Material(features.encode(X, spec.family), codes, *split, embeddings)
         training = MemberTraining(spec, shape, family, RECIPE, material, lambda *_: None)
         ours = pd.DataFrame(training.run().history)
-        curves = {"ours": ours, "plain": plain_fit(spec, shape, material, training.batch_size)}
+        curves = {
+            "ours": ours,
+            "plain": plain_fit(spec, shape, family, material, training.batch_size),
+        }
         target = min(curve["validation_accuracy"].max() for curve in curves.values()) - 1e-6
         times = {
             side: curve["seconds"][curve["validation_accuracy"] >= target].iloc[0]

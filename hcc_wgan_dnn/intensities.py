@@ -91,7 +91,8 @@ def _share_a_total(values: np.ndarray, common: np.ndarray) -> bool:
     totals = np.nansum(values, axis=1)
     if totals.std() < 0.1 * np.sqrt(np.nanvar(values, axis=0).sum()):
         return True
-    # Scores and ratings also rise together, but repeat their values.
+    # Ratings and coordinates also rise together, but the first repeat and neither has a long tail.
     distinct = pd.DataFrame(found).nunique().sum() / np.isfinite(found).sum()
     spreads = [np.nanvar(np.log(version), axis=0) for version in (found / totals[:, None], found)]
-    return bool(distinct >= 0.9 and np.mean(spreads[0] < spreads[1]) >= 0.75)
+    long_tailed = pd.DataFrame(found).skew().median() > 0.3
+    return bool(distinct >= 0.7 and long_tailed and np.mean(spreads[0] < spreads[1]) >= 0.75)

@@ -194,8 +194,7 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         seed: int,
         progress: Progress,
     ) -> None:
-        import tensorflow as tf
-
+        from common.backend import tf
         from common.training.strategy import is_chief
         from rmdl_aug.training import Material, MemberTraining
 

@@ -33,8 +33,7 @@ class Member:
         return model
 
     def logits(self, inputs: Inputs) -> np.ndarray:
-        import tensorflow as tf
-
+        from common.backend import tf
         from common.training.parallel import as_tensor, input_spec
 
         if self not in _ready:

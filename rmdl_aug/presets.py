@@ -5,6 +5,7 @@ The paper says that depth and width are random but gives no ranges, so those are
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Family:
     input_dropout: float = 0.0
     weight_decay: float = 0.0
     rate_factor: float = 1.0
+    label_smoothing: float = 0.0
+    balance: float = 0.0
+    """A sample's weight is its class's size to the power of minus this."""
+    finishing: float = 0.0
+    """After stopping, train this much longer on all samples while the rate falls to zero."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,12 @@ class Recipe:
     """None asks the training images whether mirroring changes their class."""
     bigrams: bool
     most_tokens: int
-    label_smoothing: float
     averaging: bool
-    finishing: float
-    """After stopping, train this much longer on all samples while the rate falls to zero."""
     epochs: int | None = None
 
+
+_on_arrays = partial(Family, weight_decay=0.1, label_smoothing=0.1, finishing=0.4)
+_on_tokens = partial(Family, input_dropout=0.2, rate_factor=2, balance=0.5, finishing=0.5)
 
 PRESETS = {
     "paper": Recipe(
@@ -67,22 +73,20 @@ PRESETS = {
         flips=False,
         bigrams=False,
         most_tokens=500,
-        label_smoothing=0.0,
         averaging=False,
-        finishing=0.0,
     ),
     "default": Recipe(
         families={
-            "table": {"dnn": Family((1, 3), (64, 256), 0.3, 40, 0.1, weight_decay=0.1)},
+            "table": {"dnn": _on_arrays((1, 3), (64, 256), 0.3, 40, input_dropout=0.1)},
             "image": {
-                "dnn": Family((2, 3), (256, 512), 0.1, 30, weight_decay=0.1, rate_factor=0.5),
-                "cnn": Family((3, 3), (32, 40), 0.1, 32, weight_decay=0.3, rate_factor=2),
-                "rnn": Family((1, 2), (64, 127), 0.1, 20, weight_decay=0.1, rate_factor=2),
+                "dnn": _on_arrays((2, 3), (256, 512), 0.1, 20, rate_factor=0.5),
+                "cnn": _on_arrays((3, 3), (36, 44), 0.1, 36, weight_decay=0.3, rate_factor=2),
+                "rnn": _on_arrays((1, 2), (64, 127), 0.1, 15, rate_factor=2),
             },
             "text": {
-                "dnn": Family((1, 1), (128, 256), 0.5, 20, input_dropout=0.5),
-                "cnn": Family((2, 3), (64, 96), 0.3, 12, input_dropout=0.2, rate_factor=2),
-                "rnn": Family((1, 1), (48, 96), 0.3, 12, input_dropout=0.2, rate_factor=2),
+                "dnn": Family((1, 1), (128, 256), 0.5, 20, balance=0.5, finishing=2),
+                "cnn": _on_tokens((2, 3), (64, 96), 0.3, 12),
+                "rnn": _on_tokens((1, 1), (48, 96), 0.3, 12),
             },
         },
         rates={"adam": 2e-3, "nadam": 2e-3},
@@ -94,8 +98,6 @@ PRESETS = {
         flips=None,
         bigrams=True,
         most_tokens=400,
-        label_smoothing=0.1,
         averaging=True,
-        finishing=0.4,
     ),
 }

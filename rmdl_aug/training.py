@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
+from common.backend import tf
 from common.errors import TrainingError
 from common.models.member_spec import InputShape, MemberSpec
 from common.models.members import build_member
@@ -44,7 +44,9 @@ class Learner:
         self,
         spec: MemberSpec,
         shape: InputShape,
-        smoothing: float,
+        *,
+        smoothing: float = 0.0,
+        class_weights: np.ndarray | None = None,
         embeddings: np.ndarray | None = None,
     ) -> None:
         strategy = current_strategy()
@@ -60,6 +62,8 @@ class Learner:
                 losses = tf.nn.softmax_cross_entropy_with_logits(
                     targets, model(inputs, training=True)
                 )
+                if class_weights is not None:
+                    losses *= tf.gather(class_weights.astype(np.float32), codes)
                 loss = tf.reduce_mean(losses) / strategy.num_replicas_in_sync
             optimizer.apply(tape, loss)
             return loss[None]
@@ -83,9 +87,17 @@ class MemberTraining:
         material: Material,
         progress: Callable[[int, int], None],
     ) -> None:
-        self.spec, self.shape, self.recipe, self.material = spec, shape, recipe, material
+        self.spec, self.shape, self.family, self.material = spec, shape, family, material
         self.started = time.perf_counter()
-        self.learner = Learner(spec, shape, recipe.label_smoothing, material.embeddings)
+        counts = np.bincount(material.codes, minlength=shape.classes)
+        weights = np.maximum(counts, 1) ** -family.balance
+        self.learner = Learner(
+            spec,
+            shape,
+            smoothing=family.label_smoothing,
+            class_weights=weights / np.average(weights, weights=counts),
+            embeddings=material.embeddings,
+        )
         self.rng = np.random.default_rng(spec.seed)
         samples, replicas = len(material.train), self.learner.update.replicas
         wanted = min(32 if samples <= 2000 else 64, samples)
@@ -102,7 +114,7 @@ class MemberTraining:
             self.learner.model.get_weights() if recipe.averaging and shape.kind != "text" else None
         )
         self.steps, self.progress = 0, progress
-        self.most_steps = round(self.checks * self.steps_per_check * (1 + recipe.finishing))
+        self.most_steps = round(self.checks * self.steps_per_check * (1 + family.finishing))
 
     def run(self) -> Member:
         model, material = self.learner.model, self.material
@@ -131,9 +143,9 @@ class MemberTraining:
             if earlier and min(losses[-self.patience :]) > (1 - _MIN_GAIN) * min(earlier):
                 break
         weights, logits, accuracy = best
-        if self.recipe.finishing:
+        if self.family.finishing:
             model.set_weights(weights)
-            self._finish(max(round(self.recipe.finishing * best_steps), 2 * self.steps_per_check))
+            self._finish(max(round(self.family.finishing * best_steps), 2 * self.steps_per_check))
             weights = model.get_weights()
         self.progress(self.most_steps, self.most_steps)
         return Member(self.spec, self.shape, weights, logits, accuracy, history)

@@ -31,9 +31,9 @@ def _mnist() -> Samples:
 def _cifar10() -> Samples:
     if subset := local_copy("images/cifar10_5k.npz"):
         return read_labelled(subset)
-    from keras.datasets import cifar10  # It checks its download's checksum.
+    from common.backend import keras
 
-    return Samples.split(*cifar10.load_data())
+    return Samples.split(*keras.datasets.cifar10.load_data())  # It checks the checksum.
 
 
 def _imdb() -> Iterator[_Record]:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import keras
-import tensorflow as tf
+from common.backend import keras, tf
 
 
 def replica_seed(generator: keras.random.SeedGenerator) -> tf.Tensor:

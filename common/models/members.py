@@ -4,12 +4,13 @@ import itertools
 import math
 from typing import Any
 
-import keras
 import numpy as np
-from keras import layers
 
+from common.backend import keras
 from common.models.layers import Lookup, ReplicaDropout, TokenAverage
 from common.models.member_spec import InputShape, MemberSpec
+
+layers = keras.layers
 
 # Larger pictures are averaged down to these sides first, so that every family stays affordable.
 _LONGEST_SIDE = {"dnn": 32, "cnn": 128, "gru": 48, "lstm": 48}

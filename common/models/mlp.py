@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 
-import keras
 import numpy as np
 from scipy.special import softmax
 
+from common.backend import keras
 from common.models.stateless import call, dense, pad
 
 

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
-import keras
 import numpy as np
-import tensorflow as tf
+
+from common.backend import keras, tf
 
 _FIRST_NOISE_SCALE = 0.1
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import keras
 import numpy as np
 
+from common.backend import keras
 from common.models.stateless import call, pad
 from common.models.wgan import build_critic, build_generator, templates
 from common.training.wgan_settings import WGANShape

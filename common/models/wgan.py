@@ -3,8 +3,7 @@
 from functools import cache
 from typing import Any
 
-import keras
-
+from common.backend import keras
 from common.models.stateless import dense
 from common.training.wgan_settings import WGANShape
 

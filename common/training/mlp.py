@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import tensorflow as tf
 
+from common.backend import tf
 from common.files import PathLike
 from common.models.mlp import TrainedMLP, mlp_template
 from common.models.stateless import initial_weights, pad

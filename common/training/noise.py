@@ -7,7 +7,7 @@ call, which rules out stacking, and make a critic update half as slow again on a
 
 import math
 
-import tensorflow as tf
+from common.backend import tf
 
 _GOLDEN = 0x9E3779B9
 

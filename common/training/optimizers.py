@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import keras
-import tensorflow as tf
+from common.backend import keras, tf
 
 _SMALL = 1e-12
 _KERAS: dict[str, tuple[Any, dict[str, float]]] = {

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 from scipy import sparse
 
+from common.backend import tf
 from common.training.strategy import compiles_large_model, current_strategy
 
 

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
-import tensorflow as tf
-
+from common.backend import tf
 from common.errors import InputError, require_choice
 
 STRATEGIES = ("auto", "one", "mirrored", "multi-worker")

@@ -13,8 +13,8 @@ from typing import Any
 
 import joblib
 import numpy as np
-import tensorflow as tf
 
+from common.backend import tf
 from common.errors import TrainingError
 from common.files import PathLike
 from common.progress import Progress, silent

@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
+
+from common.backend import tf
 
 Weights = list[Any]
 _EPSILON = 1e-7

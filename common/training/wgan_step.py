@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import tensorflow as tf
-
+from common.backend import tf
 from common.models.wgan import templates
 from common.training import noise
 from common.training.tiny import Tree, repeat

@@ -20,7 +20,6 @@ def weights_after_two_updates():
         learner = Learner(
             replace(SPEC, family=family, widths=(4,), optimizer="adadelta", learning_rate=1),
             shape,
-            0,
         )
         for _ in range(2):
             learner.update(batch_for(shape, family, 8), np.arange(8) % 3)

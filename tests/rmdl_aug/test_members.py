@@ -68,7 +68,7 @@ def test_every_optimiser_learns_digits(digits, optimizer):
     pixels, codes = digits[0].reshape(-1, 64).astype(np.float32) / 16, digits[1]
     spec = replace(SPEC, optimizer=optimizer, learning_rate=RATES[optimizer])
     for kind, inputs in (("table", pixels), ("text", sparse.csr_array(pixels))):
-        learner = training.Learner(spec, InputShape(kind, (64,), 10), 0)
+        learner = training.Learner(spec, InputShape(kind, (64,), 10))
         for batch in np.random.default_rng(0).integers(1200, size=(300, 32)):
             learner.update(inputs[batch], codes[batch])
         assert np.mean(learner.forward(inputs[1200:]).numpy().argmax(axis=1) == codes[1200:]) > 0.85
@@ -113,7 +113,7 @@ def test_the_gpu_settings_train_on_a_cpu(monkeypatch):
     monkeypatch.setattr(parallel, "compiles_large_model", lambda fixed_shapes: fixed_shapes)
     shape = InputShape("image", (8, 8, 1), 3)
     learner = training.Learner(
-        replace(SPEC, family="cnn", widths=(8,), refined=True, dropout=0.1), shape, 0
+        replace(SPEC, family="cnn", widths=(8,), refined=True, dropout=0.1), shape
     )
     assert learner.model.layers[1].compute_dtype == "bfloat16"
     losses = [learner.update(batch_for(shape, "cnn"), np.array([0, 1, 2, 0]))[0] for _ in range(40)]

@@ -1,0 +1,34 @@
+"""TensorFlow and Keras, imported quietly and with our settings. The user's own settings win."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# TensorFlow turns this on only for some processors; on an AVX2 one it trains CNNs 1.6 times sooner.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
+@contextmanager
+def _without_native_notices() -> Iterator[None]:
+    """Some are written straight to the error stream, before the log level is read."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    try:
+        if os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3":
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+
+
+with _without_native_notices():
+    import keras
+    import tensorflow as tf
+
+__all__ = ["keras", "tf"]
