@@ -4,6 +4,7 @@ Nothing in a file is executed. Objects are rebuilt only from classes that an ins
 lists under the `smallsample.saveable` entry point, by setting their attributes.
 """
 
+import copy
 import json
 import pkgutil
 import zipfile
@@ -27,8 +28,15 @@ _DOCUMENT = "smallsample.json"
 class Saveable:
     """Gives an estimator `save`; `common.load` reads the file back."""
 
+    _stored_without: tuple[str, ...] = ()
+    """Options that are needed only for fitting, and are saved only if they name a file."""
+
     def save(self, path: PathLike) -> None:
-        save(self, path)
+        stored = copy.copy(self)
+        for name in self._stored_without:
+            if not isinstance(getattr(self, name), str | PurePath):
+                setattr(stored, name, None)
+        save(stored, path)
 
 
 def save(model: object, path: PathLike) -> None:

@@ -103,7 +103,7 @@ class WGANDNNClassifier(Saveable, ClassifierMixin, BaseEstimator):
         return replace(recipe, network=replace(recipe.network, patience=None))
 
     def _prepare(self, X: Any, y: Any) -> tuple[Any, np.ndarray]:
-        vars(self).pop("network_", None)
+        self.__dict__.pop("network_", None)
         recipe = self.recipe()
         self.intensities_ = RelativeIntensities(
             intensities=self.intensities, min_present=recipe.min_present, log=recipe.log

@@ -141,31 +141,38 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
-    from common.data.tables import read_table
+    from common.data.tables import id_columns, read_table
     from common.data.writing import check_table_name
 
     model = cli.model_file(model)
     check_table_name(out)
     check_outputs([out], [model, samples])
-    table = None
-    if not samples.is_dir():
-        table = read_table(
-            samples, transpose=transpose, decimal=decimal, encoding=encoding, sheet=sheet
-        )
+    samples.stat()
 
-    from common.data.tables import id_columns
     from hcc_wgan_dnn import WGANDNNClassifier
 
     fitted = cli.load_model(model, WGANDNNClassifier)
+    encoder = fitted.augmenter_.encoder_
     with naming(samples), cli.progress_bars() as progress:
-        if table is None:
+        if samples.is_dir():
             from hcc_wgan_dnn.peaks import peak_table
 
             frame = peak_table(samples, like=fitted.intensities_.columns_, progress=progress)
             ids = frame[["sample"]]
         else:
+            table = read_table(
+                samples,
+                categorical=encoder.verbatim_columns(),
+                transpose=transpose,
+                decimal=decimal,
+                encoding=encoding,
+                sheet=sheet,
+            )
             frame, ids = table.frame, id_columns(table, fitted.intensities_.id_columns_)
-        cli.write_predictions(ids, fitted.classes_, fitted.predict_proba(frame), out)
+        probabilities = fitted.predict_proba(frame)
+    for note in encoder.unseen_values(frame):
+        cli.say(note, stderr=True)
+    cli.write_predictions(ids, fitted.classes_, probabilities, out)
 
 
 @app.command()
@@ -281,6 +288,8 @@ def _describe(model: Any) -> None:
 
 
 def _report_scores(trials: list[Any], merges: dict[str, list[str]], out: Path) -> None:
+    import numpy as np
+
     from common.data.writing import write_table
     from hcc_wgan_dnn.experiment import score_table
 
@@ -288,5 +297,5 @@ def _report_scores(trials: list[Any], merges: dict[str, list[str]], out: Path) -
     scores = score_table(matrices, classes.tolist(), merges)
     write_table(scores, out / "metrics.csv")
     title = f"Test samples of {len(trials)} splits"
-    cli.show(cli.write_confusion(sum(matrices), classes, title, out), title)
+    cli.show(cli.write_confusion(np.sum(matrices, axis=0), classes, title, out), title)
     cli.show(scores, "Scores (%) on the held-out 40%, with 95% intervals")

@@ -94,8 +94,10 @@ def run_trials(
     seeds = np.random.SeedSequence(seed).generate_state(repeats).tolist()
     copies = [clone(model).set_params(random_state=own) for own in seeds]
     tables = [(study.X.iloc[train], study.classes[study.codes[train]]) for train, _ in splits]
-    also = [model] if final_rows else []
-    model.fit_together(copies + also, tables + [final_rows] * len(also), progress=progress)
+    models = copies
+    if final_rows:
+        models, tables = [*copies, model], [*tables, final_rows]
+    model.fit_together(models, tables, progress=progress)
     return [Trial(study, split, copy) for split, copy in zip(splits, copies, strict=True)]
 
 

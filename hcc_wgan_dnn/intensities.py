@@ -1,5 +1,6 @@
 """Peak tables as labs keep them: raw intensities or percentages, with missing peaks."""
 
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +9,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from common.data.columns import aligned, column_kinds
+from common.data.composition import find_compositions
 from common.data.containers import as_frame
 from common.data.number_columns import to_numbers
 from common.errors import InputError
 from common.saving import Saveable
 
 _FEWEST_PEAKS = 10
+_COVARIATE = re.compile(r"(age|sex|gender|bmi|weight|height|year|batch|plate|afp)(?![a-z])", re.I)
 
 
 class RelativeIntensities(Saveable, TransformerMixin, BaseEstimator):
@@ -41,7 +44,7 @@ class RelativeIntensities(Saveable, TransformerMixin, BaseEstimator):
         features = [name for name, kind in kinds.items() if kind in ("number", "category")]
         names = [name for name in features if kinds[name] == "number"]
         values = to_numbers(frame[names])
-        peak = _peak_columns(values)
+        peak = _peak_columns(values, names)
         kept = peak & ((values > 0).mean(axis=0) >= self.min_present)
         if self.intensities and kept.sum() < 2:
             raise InputError("fewer than two columns hold intensities found in enough samples")
@@ -75,11 +78,15 @@ class RelativeIntensities(Saveable, TransformerMixin, BaseEstimator):
         return found / totals
 
 
-def _peak_columns(values: np.ndarray) -> np.ndarray:
-    """Never negative. Among fractions, whole numbers are covariates such as age."""
+def _peak_columns(values: np.ndarray, names: list[Any]) -> np.ndarray:
+    """Never negative, and not a covariate by its name, its values or a sum that leaves it out."""
     filled = np.nan_to_num(values)
-    whole = (filled == np.round(filled)).all(axis=0)
-    covariate = whole & (2 * whole.sum() < len(whole)) & filled.any(axis=0)
+    whole = (filled == np.round(filled)).all(axis=0) & filled.any(axis=0)
+    covariate = whole & ((2 * whole.sum() < len(whole)) | (filled.max(axis=0, initial=0) <= 2))
+    covariate |= np.array([bool(_COVARIATE.match(str(name))) for name in names], bool)
+    parts = [at for found in find_compositions(values) for at in found.columns]
+    if len(parts) >= _FEWEST_PEAKS:
+        return np.isin(np.arange(len(names)), parts) | ~filled.any(axis=0)
     return (filled >= 0).all(axis=0) & ~covariate
 
 

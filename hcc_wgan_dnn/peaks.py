@@ -73,7 +73,8 @@ def peak_windows(columns: Iterable[Any]) -> tuple[list[str], np.ndarray, np.ndar
 def read_masses(path: Path) -> list[float]:
     """A mass on each line, perhaps beside a name, under an optional header."""
     with naming(path):
-        grid, masses = read_grid(path), []
+        grid = read_grid(path)
+        masses: list[float] = []
         rows = list(grid.values())
         if all(len(row) == 2 and "".join(row).isdigit() for row in rows[1:]):
             grid = {line: [",".join(row)] for line, row in grid.items()}  # Decimal commas.

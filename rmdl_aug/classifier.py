@@ -47,6 +47,7 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
     True
     """
 
+    _stored_without = ("vectors",)
     text_column_: str | None = None
     """Set by `rmdl-aug train`, so that `predict` reads the same column."""
 
@@ -85,7 +86,7 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         progress: Progress = silent,
     ) -> Self:
         """`augmenter.fit_resample` sees only what is left after the validation split."""
-        vars(self).pop("vote_weights_", None)
+        self.__dict__.pop("vote_weights_", None)
         recipe, X = self._recipe(), checked(X)
         labels, codes = Labels.fit(y, len(X))
         self.classes_ = labels.classes
@@ -140,13 +141,6 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
                 "vote": influence / (influence.sum() or 1),
             }
         )
-
-    def save(self, path: PathLike) -> None:
-        """Members hold the word vectors that they need, so vectors in memory are not stored."""
-        stored = object.__new__(type(self))
-        from_file = isinstance(self.vectors, str) or hasattr(self.vectors, "__fspath__")
-        vars(stored).update(vars(self), vectors=self.vectors if from_file else None)
-        Saveable.save(stored, path)
 
     def _recipe(self) -> Recipe:
         recipe = resolve(PRESETS, self.get_params(deep=False))

@@ -131,6 +131,7 @@ def predict(
     from rmdl_aug import RMDLClassifier
 
     fitted = cli.load_model(model, RMDLClassifier)
+    encoder = getattr(fitted.features_, "encoder", None)
     with naming(data), cli.progress_bars() as progress:
         samples = read_new(
             data,
@@ -138,11 +139,14 @@ def predict(
             shape=fitted.features_.sample,
             text=text or fitted.text_column_,
             progress=progress,
+            categorical=encoder.verbatim_columns() if encoder else (),
             decimal=decimal,
             encoding=encoding,
             sheet=sheet,
         )
         probabilities = fitted.predict_proba(samples.X, progress=progress)
+    for note in encoder.unseen_values(samples.X) if encoder and encoder.categories_ else []:
+        cli.say(note, stderr=True)
     cli.write_predictions(samples.ids, fitted.classes_, probabilities, out)
 
 
@@ -164,7 +168,5 @@ def _labelled(data: Path, **options: Any) -> Any:
     for note in samples.notes:
         cli.say(note, stderr=True)
     with naming(data):
-        if hasattr(samples.X, "columns"):
-            cli.check_table(samples.X, samples.y)
         Labels.fit(samples.y)
     return samples

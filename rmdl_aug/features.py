@@ -9,8 +9,9 @@ import pandas as pd
 
 from common.data.containers import as_frame
 from common.data.encoder import ColumnEncoder
+from common.data.subjects import linked
 from common.errors import InputError
-from common.evaluation.splits import Study, linked
+from common.evaluation.splits import Study
 from rmdl_aug.batches import Inputs
 from rmdl_aug.pixel_features import PixelFeatures, with_channels
 from rmdl_aug.presets import Recipe

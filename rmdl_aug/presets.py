@@ -101,3 +101,14 @@ PRESETS = {
         averaging=True,
     ),
 }
+
+
+@dataclass(frozen=True)
+class WordRecipe:
+    rate: float | None
+    """The share of words replaced; None replaces one in each sentence."""
+    careful: bool
+    """Whether negations, numbers and words that carry the label stay, and opposites are avoided."""
+
+
+WORD_PRESETS = {"paper": WordRecipe(None, careful=False), "default": WordRecipe(0.1, careful=True)}

@@ -6,4 +6,5 @@ CLASSES = {
     "rmdl_aug.RMDLClassifier": "rmdl_aug.classifier:RMDLClassifier",
     "rmdl_aug.TableFeatures": "rmdl_aug.features:TableFeatures",
     "rmdl_aug.TextFeatures": "rmdl_aug.text_features:TextFeatures",
+    "rmdl_aug.WordVectorAugmenter": "rmdl_aug.word_vectors:WordVectorAugmenter",
 }

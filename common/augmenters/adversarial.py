@@ -85,7 +85,7 @@ class WGANAugmenter(TableAugmenter):
 
     def _encode(self, X: Any, y: Any) -> Encoded:
         # An interrupted refit must not leave the old generators behind a new encoder.
-        vars(self).pop("gans_", None)
+        self.__dict__.pop("gans_", None)
         return super()._encode(X, y)
 
     def _generate(self, code: int, count: int) -> np.ndarray:

@@ -36,12 +36,13 @@ def read_real_rows(file: Path, label: str | None, **reading: Any) -> Table:
 def check_table(X: pd.DataFrame, y: pd.Series) -> None:
     """Find bad cells and labels before the slow imports, and say which columns are ids."""
     from common.data.columns import column_kinds
+    from common.data.ids import id_note
     from common.data.labels import Labels
 
     Labels.fit(y)
     for name, kind in column_kinds(X).items():
         if kind == "id":
-            say(f"Column {name!r} looks like an id, and is not used as a feature.", stderr=True)
+            say(id_note(name), stderr=True)
 
 
 @dataclass(frozen=True)

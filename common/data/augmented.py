@@ -19,7 +19,11 @@ def augmented_table(real: Table, new: pd.DataFrame, *, as_text: bool) -> pd.Data
         added = new[name].astype(object).where(new[name].notna(), None).tolist()
         if values.dtype.kind == "f":
             added = _shortened(added, values.to_numpy())
-        if values.dtype.kind in "iuf" and not as_text:
+        if as_text:
+            # A code such as `01` is spelled in new rows as it is in the real ones.
+            spelling = dict(zip(values.astype(object), cells, strict=True))
+            added = [None if value is None else spelling.get(value, value) for value in added]
+        elif values.dtype.kind in "iuf":
             typed = values.astype(object).tolist()
             cells = [
                 v if NUMBER.fullmatch(cell) else cell for v, cell in zip(typed, cells, strict=True)

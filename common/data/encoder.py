@@ -75,6 +75,22 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
             columns[name] = pd.Series([], dtype=self.dtypes_[name]).reindex(range(len(encoded)))
         return pd.DataFrame({name: columns[name] for name in self.columns_})
 
+    def verbatim_columns(self) -> list[Any]:
+        """Those that a file of new samples must be read with as `categorical`."""
+        return [name for name in self.categories_ if self.dtypes_[name] == "category"]
+
+    def unseen_values(self, frame: pd.DataFrame) -> list[str]:
+        """A sentence for each column that holds categories not seen at `fit`."""
+        notes = []
+        for name, categories in self.categories_.items():
+            unseen = frame[name][_category_codes(frame[name], categories) < 0]
+            if len(unseen):
+                notes.append(
+                    f"Column {name!r} has {len(unseen)} values that training did not, such as"
+                    f" {unseen.iloc[0]!r} in row {unseen.index[0]}; they count as no category."
+                )
+        return notes
+
     def steps(self) -> np.ndarray:
         """The encoded distance between neighbouring values of each column; 0 if continuous."""
         rules, steps = self.rules_, np.ones(len(self.mean_))
@@ -103,7 +119,9 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
         blocks = [np.where(np.isnan(numbers), self.rules_.fill, numbers)]
         for name, categories in self.categories_.items():
             codes = _category_codes(frame[name], categories)
-            blocks.append(codes[:, None] == np.arange(len(categories))[-_width(categories) :])
+            one_hot = codes[:, None] == np.arange(len(categories))[-_width(categories) :]
+            # With one column for two categories, neither of them is halfway.
+            blocks.append(np.where((codes[:, None] < 0) & (len(categories) == 2), 0.5, one_hot))
         return np.concatenate(blocks, axis=1, dtype=float)
 
     def __sklearn_tags__(self) -> Any:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from common.errors import InputError
 
+PARTS = {"train", "training", "test", "testing", "val", "valid", "validation", "dev"}
+"""Names that divide a data set, and are not classes."""
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -14,14 +16,17 @@ def files_by_class(folder: Path, suffixes: Collection[str]) -> list[tuple[Path, 
         return [(folder, None)]
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder")
-    found = [
-        (path, parts[0] if len(parts := path.relative_to(folder).parts) > 1 else None)
-        for path in visible_files(folder)
-        if path.suffix.lower() in suffixes
-    ]
-    if not found:
+    paths = [path for path in visible_files(folder) if path.suffix.lower() in suffixes]
+    if not paths:
         raise InputError(f"{folder}: holds no {', '.join(filter(None, sorted(suffixes)))} files")
-    return found
+    places = [path.relative_to(folder).parts[:-1] for path in paths]
+    divided = (
+        all(place[0].lower() in PARTS for place in places if place) and max(map(len, places)) > 1
+    )
+    return [
+        (path, place[divided] if len(place) > divided else None)
+        for path, place in zip(paths, places, strict=True)
+    ]
 
 
 def visible_files(folder: Path, within: tuple[Path, ...] = ()) -> list[Path]:

@@ -1,8 +1,11 @@
 """A delimited file or a spreadsheet as numbered rows of text cells."""
 
 import csv
+import gzip
 import io
+import lzma
 import zipfile
+import zlib
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -22,8 +25,11 @@ _LONGEST_CELL = 50_000_000
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    with xopen(path, "rb", threads=0) as file:
-        content = file.read()
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            content = file.read()
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"is a damaged compressed file ({error})") from error
     # Short files do not hold enough text to tell one code page from another.
     match = charset_normalizer.from_bytes(
         content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0
@@ -85,6 +91,14 @@ def _sheet_rows(path: Path, name: str | None) -> Grid:
     if len(tables) != 1:
         raise InputError(f"choose one of its sheets with --sheet: {', '.join(book.sheetnames)}")
     (sheet,) = tables.values()
+    for row in openpyxl.load_workbook(path)[sheet.title].iter_rows():
+        for cell in (cell for cell in row if cell.data_type == "f"):
+            result = sheet[cell.coordinate]
+            if result.value is None and result.data_type == "n":
+                raise InputError(
+                    f"cell {cell.coordinate} is a formula with no stored result;"
+                    " open the file in a spreadsheet program and save it"
+                )
     return {
         line: ["" if cell is None else str(cell) for cell in row]
         for line, row in enumerate(sheet.iter_rows(values_only=True), start=1)

@@ -12,8 +12,10 @@ _THING = "(?:sample|subject|patient|specimen|case|record|row|participant|animal)
 _ALWAYS = re.compile(
     rf"(?:.* )?(?:id|identifier|uuid|barcode)|id .*|{_THING} ?(?:id|no|nr|num|number|name|code|#)"
 )
-# These words also name features, as in `sample` = serum or plasma.
-_IF_MOSTLY_DISTINCT = re.compile(rf"{_THING}s?|index|name|no|nr|#|unnamed: \d+")
+# These words also name features, as in `sample` = serum or plasma, or `NO` for nitric oxide.
+_SUBJECT = re.compile("subject|patient|participant")
+_ROW = re.compile(rf"{_THING}|samples")
+_COUNTER = re.compile(r"index|name|no|nr|#|unnamed: \d+")
 
 
 def _words(name: object) -> str:
@@ -22,18 +24,21 @@ def _words(name: object) -> str:
 
 
 def is_id_name(name: object) -> bool:
-    words = _words(name)
-    return bool(_ALWAYS.fullmatch(words) or _IF_MOSTLY_DISTINCT.fullmatch(words))
+    return any(pattern.fullmatch(_words(name)) for pattern in (_ALWAYS, _ROW, _COUNTER))
 
 
 def is_named_id(column: pd.Series) -> bool:
     """Whether a column with a name like `id` or `sample` also holds values like ids."""
-    values = column.dropna()
+    values, words = column.dropna(), _words(column.name)
     if values.dtype.kind == "f" and (values != np.round(values)).any():
         return False
     distinct = values.nunique()
-    if _ALWAYS.fullmatch(_words(column.name)):
+    if _ALWAYS.fullmatch(words):
         return distinct > 0
+    if _SUBJECT.fullmatch(words) and distinct >= 4:
+        return True
+    if _COUNTER.fullmatch(words) and values.dtype.kind in "iuf":
+        return distinct > 2 and (values.is_unique or values.is_monotonic_increasing)
     return distinct > 2 and (2 * distinct >= len(values) or distinct > 10)
 
 
@@ -50,3 +55,7 @@ def fresh_ids(taken: Collection[Any]) -> Iterator[Any]:
         return count(int(max(taken, default=0)) + 1)
     used = set(taken)
     return (name for number in count(1) if (name := f"synthetic-{number}") not in used)
+
+
+def id_note(name: object) -> str:
+    return f"Column {name!r} looks like an id, and is not used as a feature."

@@ -25,6 +25,7 @@ IMAGE_SUFFIXES = {
     ".ppm",
 }
 DEFAULT_SIDE = 64
+_LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 
 
 def read_images(
@@ -34,7 +35,7 @@ def read_images(
     longest_side: int | None = None,
     progress: Progress = silent,
 ) -> np.ndarray:
-    """Bytes of `shape` (height, width, channels), with transparency shown on white.
+    """Values from 0 to 255, of `shape` (height, width, channels), with transparency shown on white.
 
     Left out, the shape is the files' median size, reduced to `longest_side`, and grey if all are.
     """
@@ -48,11 +49,9 @@ def read_images(
         [_read(path, (width, height)) for path in tracked(paths, "Reading images", progress)]
     )
     grey = (images == images[..., :1]).all() if shape is None else shape[2] == 1
-    return (
-        np.rint(images @ np.float32([[0.299], [0.587], [0.114]])).astype(np.uint8)
-        if grey
-        else images
-    )
+    if not grey:
+        return images
+    return np.rint(images @ _LUMA).astype(np.uint8) if images.dtype == np.uint8 else images @ _LUMA
 
 
 @contextmanager
@@ -83,7 +82,11 @@ def _read(path: Path, size: tuple[int, int]) -> np.ndarray:
             values = np.asarray(image, float) * (255 if image.mode == "F" else 1 / 257)
             if values.min() < 0 or values.max() > 255:
                 raise ValueError("its values lie outside 0 to 65535, or for fractions 0 to 1")
-            image = Image.fromarray(np.rint(values).astype(np.uint8))
+            # Fractions keep the contrast of a 10-bit or 12-bit camera.
+            resized = Image.fromarray(values.astype(np.float32)).resize(
+                size, Image.Resampling.BICUBIC
+            )
+            return np.asarray(resized)[..., None].repeat(3, axis=2)
         if image.has_transparency_data:
             image = Image.alpha_composite(
                 Image.new("RGBA", image.size, "white"), image.convert("RGBA")

@@ -1,5 +1,6 @@
 """What a table's number columns may hold, learned from its real rows."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,19 @@ from common.data.composition import Composition, find_compositions, round_keepin
 from common.data.numerals import NUMBER, NUMBER_GAPS
 from common.errors import InputError
 
+_LIMIT = re.compile(r"[<>≤≥~]=? ?[\d.,]+")
+_AMOUNT = re.compile(r"[\d.,]*\d(?: |(?<=[.,]\d)|(?<=[.,]\d\d))[^\W\d]{1,4}(?:/\w+)?")
+
 
 def holds_numbers(column: pd.Series) -> bool:
     """Whether a column of text or objects is mostly numbers, so that other words are mistakes."""
     cells = [str(cell).strip() for cell in column.dropna()]
     present = [cell for cell in cells if cell.lower() not in NUMBER_GAPS]
-    return 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in present) > len(present)
+    plain = sum(bool(NUMBER.fullmatch(cell)) for cell in present)
+    # `<0.5` among numbers, or many different amounts in mixed units, are not categories.
+    limits = sum(bool(_LIMIT.fullmatch(cell)) for cell in present) if plain else 0
+    amounts = {cell for cell in present if _AMOUNT.fullmatch(cell)}
+    return 2 * (plain + limits + len(amounts) * (len(amounts) >= 8)) > len(present)
 
 
 def to_numbers(frame: pd.DataFrame) -> np.ndarray:

@@ -21,26 +21,26 @@ _TO_PLAIN = {
     ".": str.maketrans("", "", "," + _SPACES),
     ",": str.maketrans(",", ".", "." + _SPACES),
 }
+_ATTACHED = r"(?:[kcmµnp]?(?:g|m|l|L|s|M|mol)|h|min|U|IU|°[CF]?)(?:/\w+)?"
 _WITH_UNIT = re.compile(
-    r"(?P<sign>[+-]?)(?P<before>[$€£¥]?)\s?(?P<digits>.*?\d)(?P<after>\s?[%$€£¥]|\s[^\W\d][\w/]*)?"
+    r"(?P<sign>[+-]?)(?P<before>[$€£¥]?)\s?(?P<digits>.*?\d)"
+    rf"(?P<after>\s?[%$€£¥]|\s?{_ATTACHED}|\s[^\W\d][\w/]*)?"
 )
-_BRACKETED = re.compile(r"\((.*\d.*)\)")
+_BRACKETED = re.compile(r"^\((.*\d.*)\)$")
 
 
 def strip_unit(cells: list[str]) -> tuple[list[str], str]:
     """Take off a unit, such as `%`, `$` or ` mg`, if all the column's numbers have that one."""
-    signed = [_signed(cell) for cell in cells]
+    signed = [cell.replace("\N{MINUS SIGN}", "-") for cell in cells]
+    # Accountants' negatives stand among plain numbers; `(1)`, `(2)` alone are codes.
+    if any(re.match(r"[$€£¥]?\d", cell) for cell in signed):
+        signed = [_BRACKETED.sub(r"-\1", cell) for cell in signed]
     parts = [_WITH_UNIT.fullmatch(cell) for cell in signed]
     units = {(part["before"] + (part["after"] or "")).strip() for part in parts if part}
     if len(units) != 1:
         return signed, ""
     bare = [p["sign"] + p["digits"] if p else cell for p, cell in zip(parts, signed, strict=True)]
     return bare, units.pop()
-
-
-def _signed(cell: str) -> str:
-    bracketed = _BRACKETED.fullmatch(cell)
-    return f"-{bracketed[1]}" if bracketed else cell.replace("\N{MINUS SIGN}", "-")
 
 
 def marks_that_fit(cell: str) -> str:

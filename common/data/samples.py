@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.data.folders import files_by_class, visible_files
+from common.data.columns import column_kinds
+from common.data.folders import PARTS, files_by_class, visible_files
 from common.data.grid import read_text
+from common.data.ids import id_note, is_id_name, is_named_id
 from common.data.images import IMAGE_SUFFIXES, read_images
+from common.data.subjects import subjects
 from common.data.tables import Table, find_column, id_columns, read_table
 from common.data.texts import is_free_text
 from common.errors import InputError, naming
@@ -19,7 +22,6 @@ from common.progress import Progress, silent
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".eml", ""}
 _ARRAY_NAMES = (("x_train", "y_train"), ("x", "y"), ("images", "labels"), ("arr_0", "arr_1"))
-_PARTS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,7 @@ def read_labelled(
         table = read_table(path, label=label, **reading).real_rows()
         if label is None:
             raise InputError("name the column that holds the class with --label")
-        X, y = table.split(label)
-        subjects = X.pop(find_column(groups, list(X.columns))).to_numpy() if groups else None
-        samples = Samples(X, y, id_columns(table, []), groups=subjects, notes=table.notes)
-        if "split" in X and set(X["split"]) == {"train", "test"}:
-            samples = replace(
-                samples, X=X.drop(columns="split"), test=(X["split"] == "test").to_numpy()
-            )
-        column = table.column(text) if text else _text_column(table, list(X.columns))
-        if column is None:
-            return samples
-        notes = [*table.notes, f"Only the text in column {column!r} is used."]
-        return replace(samples, X=table.cells[column].tolist(), text_column=column, notes=notes)
+        return _labelled_table(table, label, text, groups)
 
 
 def read_new(
@@ -138,6 +129,34 @@ def read_new(
         return Samples(table.cells[column].tolist(), None, id_columns(table, []))
 
 
+def _labelled_table(table: Table, label: str, text: str | None, groups: str | None) -> Samples:
+    X, y = table.split(label)
+    named_groups = X.pop(find_column(groups, list(X.columns))) if groups else None
+    test = None
+    for name in [name for name in X if name.lower() == "split"]:
+        parts = table.cells[name].str.lower()
+        if parts.isin(PARTS).all():
+            del X[name]
+            test = parts.str.startswith("test").to_numpy()
+    column = table.column(text) if text else _text_column(table, list(X.columns))
+    # Ids are found now: in a part of the table, a row counter would pass for a measurement.
+    if column is None:
+        ids = [name for name, kind in column_kinds(X).items() if kind == "id"]
+        notes = [id_note(name) for name in ids]
+    else:
+        ids = [name for name in X if is_id_name(name) and is_named_id(X[name])]
+        notes = [f"Only the text in column {column!r} is used."]
+    units = subjects(X[ids], named_groups)
+    if test is None or test.all() or not test.any():
+        test = None
+    elif shared := len(set(units[test]) & set(units[~test])):
+        raise InputError(
+            f"its split puts {shared} groups or repeated ids in both training and test"
+        )
+    features = X.drop(columns=ids) if column is None else table.cells[column].tolist()
+    return Samples(features, y, id_columns(table, ids), test, units, column, table.notes + notes)
+
+
 def _labelled_folder(
     folder: Path, side: int | None, encoding: str | None, progress: Progress
 ) -> Samples:
@@ -145,21 +164,20 @@ def _labelled_folder(
     are_images = sum(suffix in IMAGE_SUFFIXES for suffix in present) >= max(len(present) / 4, 1)
     suffixes = IMAGE_SUFFIXES if are_images else _TEXT_SUFFIXES
     found = files_by_class(folder, suffixes)
-    parts = [(path, path.relative_to(folder).parts[:-1]) for path, _ in found]
-    divided = {name.lower() for _, name in found if name} <= _PARTS and any(
-        len(at) > 1 for _, at in parts
-    )
-    loose = [path for path, at in parts if len(at) <= divided]
+    loose = [path for path, name in found if name is None]
     if loose and (are_images or len(loose) == len(found)):
         raise InputError(f"{loose[0]}: is not in a folder named after its class")
-    parts = [(path, at) for path, at in parts if len(at) > divided]
-    files = [path for path, _ in parts]
+    classes = {path: name for path, name in found if name}
+    files = list(classes)
     X = (
         read_images(files, longest_side=side, progress=progress)
         if are_images
         else _texts(files, encoding)
     )
-    test = np.array([divided and at[0].lower().startswith("test") for _, at in parts])
+    tops = {path: path.relative_to(folder).parts[0] for path in files}
+    test = np.array(
+        [tops[path] != classes[path] and tops[path].lower().startswith("test") for path in files]
+    )
     notes = (
         [f"Images are read at {X.shape[2]} x {X.shape[1]} pixels."]
         if isinstance(X, np.ndarray)
@@ -171,7 +189,7 @@ def _labelled_folder(
         )
     return Samples(
         X,
-        pd.Series([at[divided] for _, at in parts]),
+        pd.Series(list(classes.values())),
         pd.DataFrame({"file": [path.relative_to(folder).as_posix() for path in files]}),
         test if test.any() else None,
         notes=notes,
@@ -187,7 +205,9 @@ def _texts(files: list[Path], encoding: str | None) -> list[str]:
 
 
 def _text_column(table: Table, names: list[str]) -> str | None:
-    candidates = [name for name in names if table.frame[name].dtype.kind == "O"]
+    # A few remarks beside measurements do not make a table of texts.
+    filled = table.frame.notna().mean() >= 0.5
+    candidates = [name for name in names if filled[name] and table.frame[name].dtype == "str"]
     found = [name for name in candidates if name.lower() == "text"] or [
         name for name in candidates if is_free_text(table.frame[name])
     ]

@@ -100,7 +100,8 @@ def read_table(
         verbatim = {find_column(name, list(columns)) for name in categorical}
         notes = _normalise_numbers(columns, verbatim, lines, decimal)
         values = {
-            name: _typed(name, cells, lines, name in verbatim) for name, cells in columns.items()
+            name: _typed(name, cells, lines, name in verbatim, label)
+            for name, cells in columns.items()
         }
         return Table(
             pd.DataFrame(values, index=lines),
@@ -158,12 +159,12 @@ def _normalise_numbers(
     """Rewrite, in place, the columns that are mostly numbers; return notes on units removed."""
     numeric, notes = {}, []
     for name, cells in columns.items():
-        if name in verbatim or is_id_name(name):
+        if name in verbatim:
             continue
         present = [cell for cell in cells if cell.lower() not in numerals.NUMBER_GAPS]
         if all(map(numerals.NUMBER.fullmatch, present)):
             numeric[name] = cells
-        elif max(map(len, present)) < 100:
+        elif max(map(len, present)) < 100 and not _spelled_ids(name, present):
             bare, unit = numerals.strip_unit(cells)
             if 2 * sum(bool(numerals.marks_that_fit(cell)) for cell in bare) > len(present):
                 numeric[name] = bare
@@ -179,6 +180,22 @@ def _normalise_numbers(
             cells = [numerals.plain(cell, mark) for cell in cells]
         columns[name] = cells
     return notes
+
+
+def _spelled_ids(name: str, cells: list[str]) -> bool:
+    """Ids such as `12 345` stay as written, but `NO` = `3,07` is a measurement."""
+    return is_id_name(name) and numerals.proven_marks(cells) != {","}
+
+
+def _spelling_matters(cells: list[str]) -> bool:
+    """Whether reading labels as numbers would merge, respell or lose some."""
+    written = {cell for cell in cells if cell.lower() not in numerals.GAPS}
+    fractions = [
+        float(cell) for cell in written if numerals.NUMBER.fullmatch(cell) and float(cell) % 1
+    ]
+    return len(set(fractions)) < len(fractions) or any(
+        re.match(r"0\d", cell) or cell.lower() in numerals.NUMBER_GAPS for cell in written
+    )
 
 
 def _unproven_mark(name: str, cells: list[str], lines: list[int], marks: set[str]) -> str:
@@ -200,12 +217,15 @@ def _check_mark(name: str, cells: list[str], lines: list[int], mark: str) -> Non
             )
 
 
-def _typed(name: str, cells: list[str], lines: list[int], verbatim: bool) -> object:
+def _typed(
+    name: str, cells: list[str], lines: list[int], verbatim: bool, label: str | None
+) -> object:
     if verbatim:
         return pd.Categorical([cell or None for cell in cells])
     gap = np.array([cell.lower() in numerals.NUMBER_GAPS for cell in cells])
     present = [cell for cell, missing in zip(cells, gap, strict=True) if not missing]
-    if present and all(map(numerals.NUMBER.fullmatch, present)):
+    as_written = label and _loosely(label) == _loosely(name) and _spelling_matters(cells)
+    if present and not as_written and all(map(numerals.NUMBER.fullmatch, present)):
         numbers = np.full(len(cells), np.nan)
         numbers[~gap] = np.array(present, float)
         if is_id_name(name) and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in present):

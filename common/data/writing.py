@@ -38,8 +38,10 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         else:
             escaped = frame.rename(columns=escape_formula)
             for name in escaped.select_dtypes(exclude=["number", "bool"]):
-                escaped[name] = [escape_formula(cell) for cell in escaped[name]]
-            escaped.to_csv(temporary, index=False, lineterminator="\n")
+                escaped[name] = pd.Series(map(escape_formula, escaped[name]), frame.index, object)
+            # Only with this line end is a lone carriage return inside a cell quoted.
+            has_return = "\r" in escaped.to_csv(index=False, lineterminator="\n")
+            escaped.to_csv(temporary, index=False, lineterminator="\r\n" if has_return else "\n")
 
 
 def _write_sheet(frame: pd.DataFrame, path: Path) -> None:

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from common.augmenters.base import share_out
 from common.data.columns import column_kinds
 from common.data.containers import as_frame
 from common.data.labels import Labels
+from common.data.subjects import linked, subjects
 from common.data.tables import SYNTHETIC, real_row_mask
 from common.errors import InputError
 
@@ -45,11 +44,10 @@ class Study:
         kinds = column_kinds(frame, named=isinstance(X, pd.DataFrame))
         ids = [name for name, kind in kinds.items() if kind == "id"]
         features = frame.drop(columns=ids)
-        keys = [pd.util.hash_pandas_object(features, index=False)]
-        # A repeated id is a subject measured twice. An id with few values is a site or a batch.
-        keys += [frame[name] for name in ids if frame[name].nunique() >= max(4, len(frame) / 20)]
-        keys += [] if groups is None else [groups]
-        return cls(features, codes, labels.classes, linked(keys))
+        contents = pd.util.hash_pandas_object(features, index=False)
+        return cls(
+            features, codes, labels.classes, linked([contents, subjects(frame[ids], groups)])
+        )
 
     def untestable_classes(self) -> list[Any]:
         """Classes with a single independent sample, which is always kept for training."""
@@ -65,19 +63,6 @@ class Study:
 
     def draw(self, train_rows: int, seed: Any, *, stratified: bool = True) -> Split:
         return draw_split(self.codes, self.units, train_rows, seed, stratified=stratified)
-
-
-def linked(keys: list[Any]) -> np.ndarray:
-    """Number the sets of rows that are connected by an equal value of any key."""
-    rows, sources, targets = len(keys[0]), [], []
-    for key in keys:
-        values = pd.factorize(pd.Series(key))[0]
-        known = np.flatnonzero(values >= 0)
-        sources.append(known)
-        targets.append(known[np.unique(values[known], return_index=True)[1]][values[known]])
-    edges = np.concatenate(sources), np.concatenate(targets)
-    graph = coo_array((np.ones(len(edges[0])), edges), shape=(rows, rows))
-    return connected_components(graph, directed=False)[1]
 
 
 def draw_split(

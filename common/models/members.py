@@ -57,7 +57,8 @@ class _Builder:
         return logits
 
     def token_network(self, tokens: Any, embeddings: np.ndarray | None) -> Any:
-        lookup = Lookup(*self.shape.sample[1:], 0.05, next(self.seeds))
+        _, known, width = self.shape.sample
+        lookup = Lookup(known, width, 0.05, next(self.seeds))
         if embeddings is not None:
             lookup.table.assign(embeddings)
         words = self.dropout(lookup(tokens), self.spec.input_dropout)

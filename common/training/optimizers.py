@@ -51,7 +51,7 @@ class Optimizer:
             gradient = tf.distribute.get_replica_context().all_reduce("SUM", gradient)
             rows, positions = tf.unique(gradient.indices)
             summed = tf.math.unsorted_segment_sum(gradient.values, positions, tf.size(rows))
-            self._update_rows(table.handle, *(slot.handle for slot in slots), summed, rows)
+            self._update_rows(table.handle, slots[0].handle, slots[1].handle, summed, rows)
 
     def _update_rows(self, table: Any, first: Any, second: Any, gradient: Any, rows: Any) -> None:
         rate = tf.convert_to_tensor(self.keras.learning_rate)

@@ -34,7 +34,9 @@ class Program:
     def __init__(self, advance: Callable[[Tree, Tree, tf.Tensor], tuple[Tree, Tree]]) -> None:
         def advance_stack(states: Tree, givens: Tree, steps: tf.Tensor) -> Tree:
             return tf.vectorized_map(
-                lambda model: advance(*model, steps), (states, givens), fallback_to_while_loop=False
+                lambda model: advance(model[0], model[1], steps),
+                (states, givens),
+                fallback_to_while_loop=False,
             )
 
         self._one = tf.function(advance, jit_compile=True, autograph=False)

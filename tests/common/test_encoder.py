@@ -99,3 +99,20 @@ def test_any_valid_table_gives_complete_valid_rows(data, rows):
     for name, column in X.select_dtypes("number").items():
         assert np.isfinite(new[name]).all()
         assert column.min() < 0 or new[name].min() >= 0
+
+
+@pytest.mark.parametrize(
+    "cells", [["<0.5"] * 6 + ["0.7", "1.9", "2.5"], [f"{n}.5 mg" for n in range(8)] + ["1.5 g"]]
+)
+def test_limits_and_mixed_units_are_not_taken_for_categories(cells):
+    with pytest.raises(InputError, match="row 0, column 'a'"):
+        ColumnEncoder().fit(pd.DataFrame({"a": cells, "b": 1}))
+
+
+def test_an_unseen_category_is_neither_of_two():
+    encoder, new = (
+        ColumnEncoder().fit(pd.DataFrame({"sex": ["M", "F"]})),
+        pd.DataFrame({"sex": ["f"]}),
+    )
+    assert encoder.transform(new).tolist() == [[0]]
+    assert "such as 'f' in row 0" in encoder.unseen_values(new)[0]

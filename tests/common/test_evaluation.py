@@ -55,3 +55,11 @@ def test_overlapping_splits_widen_the_interval():
     # Deviation 2, t(2) = 4.3027; the variance factor goes from 1/3 to 1/3 + 2/3.
     assert mean_interval([8, 10, 12])[2] == pytest.approx(10 + 4.3027 * 2 / 3**0.5, abs=1e-3)
     assert mean_interval([8, 10, 12], 2 / 3)[2] == pytest.approx(10 + 4.3027 * 2, abs=1e-3)
+
+
+def test_repeated_subjects_link_rows_and_visits_do_not():
+    X = pd.DataFrame(
+        {"patient": np.arange(32) // 4, "visit_id": np.arange(32) % 4, "x": np.arange(32) / 7}
+    )
+    study = Study.of(X, X["patient"] % 2)
+    assert list(study.X) == ["x"] and study.units.tolist() == X["patient"].tolist()

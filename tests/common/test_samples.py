@@ -4,6 +4,7 @@ import tarfile
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
 from PIL import Image
@@ -29,7 +30,7 @@ def test_images_load_as_they_look(tmp_path):
     Image.fromarray(transparent).save(tmp_path / "clear.png")
     Image.fromarray(picture[..., 0].astype(np.uint16) * 257).save(tmp_path / "deep.png")
     images = read_images(sorted(tmp_path.iterdir()))
-    np.testing.assert_array_equal(images, [picture[..., :1]] * 5)
+    np.testing.assert_allclose(images, [picture[..., :1]] * 5, atol=1e-3)
     Image.new("RGB", (400, 600), "red").save(tmp_path / "red.bmp")
     images = read_images(sorted(tmp_path.iterdir()))
     assert images.shape == (6, 6, 4, 3) and images[4, 0, 0].tolist() == [255, 0, 0]
@@ -129,3 +130,30 @@ def test_the_publishers_archives(tmp_path, monkeypatch):
 def test_prepared_copies(data_folder):
     assert corpora.CORPORA["mnist"]().test.sum() == 10_000
     assert len(corpora.CORPORA["reuters"]().X) == 10_788 - 1629
+
+
+def test_a_table_keeps_its_measurements_and_loses_its_counter(tmp_path):
+    table = pd.DataFrame({"obs": range(1, 21), "a": np.arange(20) / 3, "y": [0, 1] * 10})
+    table["notes"] = pd.Series(["the tube was cracked", "sample came in late"])
+    table["Split"] = ["Train"] * 12 + ["val"] * 4 + ["Test"] * 4
+    table.to_csv(tmp_path / "t.csv", index=False)
+    samples = read_labelled(tmp_path / "t.csv", label="y")
+    assert list(samples.X) == ["a", "notes"] and samples.test.sum() == 4
+
+
+def test_texts_of_one_patient_stay_together(tmp_path):
+    table = pd.DataFrame(
+        {"patient_id": np.arange(12) // 3, "text": list("abcdefghijkl"), "y": [0, 1] * 6}
+    )
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert (
+        read_labelled(tmp_path / "t.csv", label="y").groups.tolist() == table["patient_id"].tolist()
+    )
+    table.assign(split=["train", "test"] * 6).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError, match="4 groups or repeated ids in both training and test"):
+        read_labelled(tmp_path / "t.csv", label="y")
+
+
+def test_a_ten_bit_image_keeps_its_contrast(tmp_path):
+    Image.fromarray(np.arange(1024, dtype=np.uint16).reshape(32, 32)).save(tmp_path / "a.png")
+    assert len(np.unique(read_images([tmp_path / "a.png"]))) == 1024

@@ -98,3 +98,41 @@ def test_formulas_stay_text(tmp_path):
     }
     for name in ("t.csv", "t.xlsx"):
         assert read_table(tmp_path / name).frame.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.1", "1.10", "2"], ["1.1", "1.10", "2"]),
+        (["01", "02", "01"], ["01", "02", "01"]),
+        (["None", "1", "2"], ["None", "1", "2"]),
+        (["1", "1.0", "2"], [1, 1, 2]),
+    ],
+)
+def test_labels_are_neither_merged_nor_respelled(tmp_path, cells, expected):
+    assert (
+        read(tmp_path, "a,label\n" + "".join(f"5,{cell}\n" for cell in cells))
+        .frame["label"]
+        .tolist()
+        == expected
+    )
+
+
+def test_measurements_and_codes_are_told_apart(tmp_path):
+    frame = read(
+        tmp_path, "NO;dose;code;net;label\n3,07;3,5mg;(1);(2,5);a\n4,17;4mg;(2);7;b\n"
+    ).frame
+    assert frame.iloc[0].tolist() == [3.07, 3.5, "(1)", -2.5, "a"]
+
+
+def test_a_carriage_return_in_a_cell_survives(tmp_path):
+    write_table(pd.DataFrame({"a": ["x\ry", "z"], "b": [1, 2]}), tmp_path / "t.csv")
+    assert read_table(tmp_path / "t.csv").frame["a"].tolist() == ["x\ry", "z"]
+
+
+def test_damaged_files_and_formulas_without_results(tmp_path):
+    with pytest.raises(InputError, match="damaged compressed file"):
+        read(tmp_path, gzip.compress(CLEAN.encode())[:40], "t.csv.gz")
+    pd.DataFrame({"a": [1, 2], "b": ["=A2*2", "=A3*2"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(InputError, match="cell B2 is a formula with no stored result"):
+        read_table(tmp_path / "t.xlsx")

@@ -112,3 +112,15 @@ def test_ordinary_tables_and_covariates_are_not_taken_for_peaks(glycans):
     features = RelativeIntensities(log=False).fit_transform(table)
     pd.testing.assert_frame_equal(features[["age", "sex"]], table[["age", "sex"]])
     assert features.filter(like="H5N").iloc[1].sum() == pytest.approx(1)
+
+
+def test_covariates_beside_whole_intensities_and_beside_percentages(glycans):
+    peaks = glycans[0].filter(like="H5N")
+    covariates = {"age": np.arange(45) % 9 + 50, "smoker": np.arange(45) % 2}
+    assert RelativeIntensities().fit(peaks.round().assign(**covariates)).other_columns_ == list(
+        covariates
+    )
+    percent = 100 * peaks.div(peaks.sum(axis=1), axis=0)
+    assert RelativeIntensities().fit(percent.assign(alt=np.arange(45) * 1.7)).other_columns_ == [
+        "alt"
+    ]

@@ -98,3 +98,24 @@ def test_reproduce_with_no_file(tmp_path):
     grid = pd.read_csv(tmp_path / "table_3.csv", index_col=["rows", "classifier"])
     assert len(grid) == 9 and grid["accuracy"].min() > 70
     assert grid.loc[("wgan", "dnn"), "published_accuracy"] == 70.97
+
+
+def test_codes_marked_categorical_are_still_codes_at_predict(tmp_path):
+    table = pd.DataFrame(
+        {"code": ["01", "02", "03"] * 6, "x": np.arange(18) / 7, "y": list("abc") * 6}
+    )
+    table.to_csv(tmp_path / "t.csv", index=False)
+    command(
+        "train",
+        tmp_path / "t.csv",
+        "--label",
+        "y",
+        "--categorical",
+        "code",
+        "--repeats",
+        1,
+        "--out",
+        tmp_path,
+    )
+    command("predict", tmp_path, tmp_path / "t.csv", "--out", tmp_path / "p.csv")
+    assert pd.read_csv(tmp_path / "p.csv")["class"].tolist() == table["y"].tolist()

@@ -19,7 +19,7 @@ def reviews():
             rng.permutation(
                 [
                     *rng.choice(cues[label], 2),
-                    *(f"w{n}" for n in rng.integers(30, size=rng.integers(1, 9))),
+                    *(f"w{chr(97 + n % 26)}" for n in rng.integers(30, size=rng.integers(1, 9))),
                 ]
             )
         )

@@ -1,0 +1,95 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+
+from common import InputError, load
+from common.data.vectors import load_vectors
+from rmdl_aug import RMDLClassifier, WordVectorAugmenter
+from rmdl_aug.neighbours import nearest, unit_rows
+
+
+def vectors_at(**degrees):
+    angles = np.radians(list(degrees.values()))
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(list(degrees), np.c_[np.cos(angles), np.sin(angles)].astype(np.float32))
+    return vectors
+
+
+def copies_of(text, vectors, copies=200, **options):
+    augmenter = WordVectorAugmenter(vectors=vectors, copies=copies, random_state=0, **options)
+    return Counter(augmenter.fit([text, ""], ["a", "b"]).sample()[0][::2])
+
+
+def test_neighbours_are_exact():
+    rng = np.random.default_rng(0)
+    queries, candidates = (rng.normal(size=(count, 8)).astype(np.float32) for count in (50, 3001))
+    expected = np.argsort(-unit_rows(queries) @ unit_rows(candidates).T, axis=1)[:, :11]
+    np.testing.assert_array_equal(nearest(queries, candidates, 11)[0], expected)
+
+
+def test_replacements_follow_the_cosine_weights():
+    counts = copies_of("cat", vectors_at(cat=0, dog=0, rat=60, car=170), 6000, preset="paper")
+    assert set(counts) == {"dog", "rat"}
+    assert counts["dog"] / 6000 == pytest.approx(1 / 1.5, abs=0.02)
+
+
+def test_case_spacing_and_punctuation_stay():
+    vectors = vectors_at(cat=0, dog=10)
+    assert set(copies_of(" Cat,  CAT!\r\n(cat) cat's é", vectors, rate=1)) == {
+        " Dog,  DOG!\r\n(dog) cat's é"
+    }
+    assert set(copies_of("cat cat. cat", vectors, preset="paper")) == {
+        "dog cat. dog",
+        "cat dog. dog",
+    }
+    with pytest.warns(UserWarning, match="No word was replaced"):
+        assert set(copies_of("Version 0.0.16?", vectors)) == {"Version 0.0.16?"}
+
+
+def test_negations_numbers_and_opposites():
+    vectors = vectors_at(good=0, bad=1, fine=9, three=170, four=171, very=180, **{"not": 175})
+    assert set(copies_of("three, not good", vectors, rate=1)) == {"three, not fine"}
+    assert any("bad" in text for text in copies_of("not good", vectors, preset="paper"))
+
+
+def test_words_that_carry_or_lean_to_a_label():
+    vectors = vectors_at(tumour=0, cyst=1, lump=2, scan=3)
+    texts = ["tumour scan"] * 40 + ["cyst scan"] * 40
+    new, _ = (
+        WordVectorAugmenter(vectors=vectors, rate=1, copies=1)
+        .fit(texts, [0] * 40 + [1] * 40)
+        .sample()
+    )
+    assert set(new[:40]) == {"tumour tumour", "tumour lump"}
+
+
+def test_the_contract(reviews, tmp_path):
+    texts, labels = pd.Series(reviews[0]), pd.Series(reviews[1], dtype="category")
+    augmenter = WordVectorAugmenter(random_state=0)
+    more, more_labels = augmenter.fit_resample(texts, labels)
+    assert more[:120].tolist() == reviews[0] and more_labels.tolist() == reviews[1] * 6
+    assert more_labels.dtype == labels.dtype
+    assert more.equals(WordVectorAugmenter(random_state=0).fit_resample(texts, labels)[0])
+    augmenter.save(tmp_path / "m")
+    assert load(tmp_path / "m").sample(7)[0].tolist() == augmenter.sample(7)[0].tolist()
+
+
+def test_in_front_of_an_ensemble(reviews):
+    model = RMDLClassifier(n_members=1, epochs=2, random_state=0)
+    assert model.fit(*reviews, augmenter=WordVectorAugmenter()).score(*reviews) > 0.9
+
+
+def test_a_bad_line_of_a_vector_file_is_named(tmp_path):
+    (tmp_path / "v.txt").write_text("a 1 2\nb 3 4\nc 5\nd 6 7\n")
+    with pytest.raises(InputError, match="v.txt: line 3 is not a word and its vector"):
+        load_vectors(tmp_path / "v.txt")
+
+
+def test_with_glove(data_folder):
+    vectors = load_vectors(data_folder / "vectors/glove.6B.50d.top50k.txt.gz")
+    texts = copies_of("this film is not good", vectors, 500, rate=0.5)
+    assert all(text.split()[3] == "not" and "bad" not in text.split() for text in texts)
+    assert len(texts) > 50
