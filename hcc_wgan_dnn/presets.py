@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from common.augmenters.adversarial import DIFFUSED_SCHEDULE
 from common.training.mlp_settings import MLPSchedule
 from common.training.wgan_settings import WGANSchedule, WGANShape
 
@@ -55,14 +56,7 @@ GENERATORS = {
         pull=None,
     ),
     "default": GeneratorRecipe(
-        WGANSchedule(
-            iterations=2000,
-            critic_updates=3,
-            learning_rate=0.01,
-            clip=0.1,
-            averaging=0.98,
-            patience=2,
-        ),
+        DIFFUSED_SCHEDULE,
         output="linear",
         column_noise=True,
         pull=0.5,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from common.augmenters.adversarial import DIFFUSED_SCHEDULE
 from common.training.wgan_settings import WGANSchedule, WGANShape
 
 
@@ -30,14 +31,7 @@ PRESETS = {
         pull=None,
     ),
     "default": Recipe(
-        WGANSchedule(
-            iterations=2000,
-            critic_updates=3,
-            learning_rate=0.01,
-            clip=0.1,
-            averaging=0.98,
-            patience=2,
-        ),
+        DIFFUSED_SCHEDULE,
         latent=8,
         units=32,
         column_noise=True,

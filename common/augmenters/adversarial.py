@@ -16,6 +16,14 @@ from common.training.wgan_settings import WGANJob, WGANSchedule
 
 DIFFUSED_ROWS = 512
 """How many diffused rows stand for a small class in front of the critic."""
+DIFFUSED_SCHEDULE = WGANSchedule(
+    iterations=2000,
+    critic_updates=3,
+    learning_rate=0.01,
+    clip=0.1,
+    averaging=0.98,
+    patience=2,
+)
 
 _POOR_MISMATCH = 0.15
 
