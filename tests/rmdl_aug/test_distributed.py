@@ -18,7 +18,7 @@ def weights_after_two_updates():
     results = []
     for family, shape in (("dnn", TEXT), ("gru", TEXT), ("cnn", InputShape("image", (6, 6, 1), 3))):
         learner = Learner(
-            replace(SPEC, family=family, widths=(4,), optimizer="adadelta", learning_rate=1),
+            replace(SPEC, family=family, widths=(4,), optimizer="adadelta", learning_rate=1.0),
             shape,
         )
         for _ in range(2):
@@ -56,7 +56,9 @@ def test_two_workers_train_one_model_and_only_the_chief_writes_it(digits, tmp_pa
         fit = RMDLClassifier.fit
         def fit_and_tell(self, *arguments, **options):
             fit(self, *arguments, **options)
-            print(sum(float(abs(w).sum()) for member in self.members_ for w in member.weights))
+            # Batch norm's moving statistics are each replica's own.
+            learned = [w for member in self.members_ for w in member.to_keras().trainable_weights]
+            print(sum(float(abs(weight.numpy()).sum()) for weight in learned))
         RMDLClassifier.fit = fit_and_tell
         app(["train", "--members", "2", "--epochs", "3", "--out", "/".join(sys.argv[1:])])
     """

@@ -80,7 +80,7 @@ def test_the_sparse_update_equals_keras_on_dense_input():
         batch_for(TEXT, "dnn"),
         np.array([0, 1, 2, 0]),
     )
-    learner, dense = training.Learner(spec, TEXT, 0), build_member(spec, TEXT, sparse=False)
+    learner, dense = training.Learner(spec, TEXT), build_member(spec, TEXT, sparse=False)
     dense.compile(
         keras_optimizer("adagrad", 0.01), keras.losses.SparseCategoricalCrossentropy(True)
     )

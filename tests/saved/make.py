@@ -23,7 +23,7 @@ TABLE = pd.DataFrame(
     }
 )
 IMAGES = np.sin(np.arange(24 * 36).reshape(24, 6, 6) ** 2) + (_STEPS % 2)[:, None, None]
-TEXTS = [f"{'sore' if n % 2 else 'calm'} day {'ab'[n % 3 > 0]} {'xyzw'[n % 4]} {n}" for n in _STEPS]
+TEXTS = [f"{'sore' if n % 2 else 'calm'} day {'abb'[n % 3]} {'xyzw'[n % 4]} {n}" for n in _STEPS]
 INPUTS = {"rmdl_images": IMAGES, "rmdl_texts": TEXTS, "word_vectors": TEXTS}
 
 
