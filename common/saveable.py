@@ -4,6 +4,7 @@ CLASSES = {
     "common.ColumnEncoder": "common.data.encoder:ColumnEncoder",
     "common.Composition": "common.data.composition:Composition",
     "common.Container": "common.data.containers:Container",
+    "common.DCGANShape": "common.models.dcgan:DCGANShape",
     "common.GaussianAugmenter": "common.augmenters.gaussian:GaussianAugmenter",
     "common.Labels": "common.data.labels:Labels",
     "common.InputShape": "common.models.member_spec:InputShape",

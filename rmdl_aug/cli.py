@@ -1,5 +1,6 @@
 """The `rmdl-aug` command."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,10 +13,22 @@ from common.files import check_outputs
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
 
 TextOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
+VectorsOption = Annotated[
+    Path | None, typer.Option(help="A GloVe or word2vec file, or a gensim-data name.")
+]
+TrainSizeOption = Annotated[int | None, typer.Option(min=4, help="Use only this many samples.")]
+ImageSizeOption = Annotated[
+    int | None, typer.Option(min=4, max=512, help="Reduce image files to this side; else 64.")
+]
 _DATA = (
     "A folder with a subfolder of images or texts for each class, a CSV, .xlsx or .npz file, or"
     " one of digits, mnist, cifar10, imdb, 20newsgroups, reuters, wos-5736, wos-11967, wos-46985."
 )
+
+
+class ImageMethod(StrEnum):
+    dcgan = "dcgan"
+    pairs = "pairs"
 
 
 @app.command()
@@ -26,18 +39,16 @@ def train(
     text: TextOption = None,
     out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/rmdl-aug"),
     members: Annotated[int, typer.Option(min=1, help="Networks in the ensemble.")] = 3,
-    vectors: Annotated[Path | None, typer.Option(help="A GloVe or word2vec file.")] = None,
+    vectors: VectorsOption = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The most for each member.")] = None,
     test_share: Annotated[
         float, typer.Option(min=0, max=0.9, help="Held out if the data has no test part; may be 0.")
     ] = 0.2,
-    train_size: Annotated[int | None, typer.Option(min=4, help="Train on only this many.")] = None,
+    train_size: TrainSizeOption = None,
     groups: Annotated[
         str | None, typer.Option(help="A column, such as the author, that splits keep whole.")
     ] = None,
-    image_size: Annotated[
-        int | None, typer.Option(min=4, max=512, help="Reduce image files to this side; else 64.")
-    ] = None,
+    image_size: ImageSizeOption = None,
     flips: Annotated[
         bool | None, typer.Option(help="Whether mirrored images keep their class; else inferred.")
     ] = None,
@@ -148,6 +159,72 @@ def predict(
     for note in encoder.unseen_values(samples.X) if encoder and encoder.categories_ else []:
         cli.say(note, stderr=True)
     cli.write_predictions(samples.ids, fitted.classes_, probabilities, out)
+
+
+@app.command()
+@cli.reports_errors
+def augment(
+    data: Annotated[Path, typer.Argument(help=_DATA)] = Path("digits"),
+    label: cli.LabelOption = None,
+    text: TextOption = None,
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/augmented"),
+    method: Annotated[ImageMethod, typer.Option(help="For images.")] = ImageMethod.dcgan,
+    count: Annotated[
+        int | None, typer.Option(min=1, help="Samples to add; else 1 an image, or 5 a text.")
+    ] = None,
+    iterations: Annotated[
+        int | None, typer.Option(min=1, help="Training steps for images.")
+    ] = None,
+    vectors: VectorsOption = None,
+    train_size: TrainSizeOption = None,
+    image_size: ImageSizeOption = None,
+    seed: cli.SeedOption = 0,
+    preset: cli.PresetOption = cli.Preset.default,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Write new images by class with a contact sheet, or a CSV of real and new texts."""
+    check_outputs([out / "texts.csv", out / "sheet.png"], [data, vectors])
+    if data.is_dir() and out.resolve().is_relative_to(data.resolve()):
+        raise InputError(f"{out}: is inside {data}, where new samples would pass for real ones")
+    if (out / "images").exists():
+        raise InputError(f"{out / 'images'}: exists already; remove it, or choose another --out")
+    samples = _labelled(
+        data, label=label, text=text, longest_side=image_size, encoding=encoding, sheet=sheet
+    )
+
+    from rmdl_aug import DCGANAugmenter, PairAugmenter, WordVectorAugmenter, augmented, experiment
+
+    with naming(data):
+        if hasattr(samples.X, "columns"):
+            raise InputError(
+                "holds no texts; name their column with --text, or use wgan-mtd augment"
+            )
+        X, y = samples.part(experiment.train_and_test(samples, 0, train_size, seed)[0])
+    if isinstance(X, list):
+        words = WordVectorAugmenter(vectors=vectors, preset=preset.value, random_state=seed)
+        with cli.progress_bars() as progress:
+            new = words.fit(X, y, progress=progress).sample(count)
+        augmented.write_texts((X, y), new, out / "texts.csv")
+        cli.say(f"Replaced {words.replaced_share_:.1%} of the words.")
+        cli.say(f"Wrote {len(X)} real and {len(new[0])} new texts to {out / 'texts.csv'}")
+        return
+    with cli.training(strategy, out) as session, naming(data):
+        augmenter: Any = PairAugmenter()
+        if method is ImageMethod.dcgan:
+            augmenter = DCGANAugmenter(
+                preset=preset.value,
+                sheet_dir=out / "training",
+                checkpoint_dir=session.checkpoint_dir,
+            )
+        augmenter.set_params(random_state=seed, iterations=iterations or augmenter.iterations)
+        new = augmenter.fit(X, y, progress=session.progress).sample(count)
+        if session.writes:
+            augmented.write_new_images((X, y), new, out)
+    for warning in augmenter.quality_warnings():
+        cli.say(warning, stderr=True)
+    cli.say(f"Wrote {len(new[0])} images to {out / 'images'}; look at {out / 'sheet.png'}")
 
 
 def _labelled(data: Path, **options: Any) -> Any:

@@ -112,3 +112,57 @@ class WordRecipe:
 
 
 WORD_PRESETS = {"paper": WordRecipe(None, careful=False), "default": WordRecipe(0.1, careful=True)}
+
+
+@dataclass(frozen=True)
+class DCGANRecipe:
+    optimizer: str
+    learning_rate: float
+    decay_steps: int | None
+    """The rate falls tenfold over this many steps (Eq. 25); None keeps it."""
+    batch_size: int
+    kernel: int
+    within_class: bool
+    """Whether an image is judged only between its own class and "generated". Judged among all
+    k + 1, the generator gains by drawing only the most typical images."""
+    augments: bool
+    """Whether real and generated images are shifted, differentiably, before they are judged."""
+    averaging: bool
+    vets: bool
+    """Whether the discriminator chooses the better of two images for each one asked for."""
+    iterations: int | None
+    width: float | None
+    """The share of the paper's channels. For this and `iterations`, None decides by device."""
+
+    def rate_at(self, step: int) -> float:
+        return self.learning_rate * (0.1 ** (step / self.decay_steps) if self.decay_steps else 1)
+
+
+DCGAN_PRESETS = {
+    "paper": DCGANRecipe(
+        optimizer="adagrad",
+        learning_rate=0.01,
+        decay_steps=20_000,
+        batch_size=128,
+        kernel=5,
+        within_class=False,
+        augments=False,
+        averaging=False,
+        vets=False,
+        iterations=140_000,
+        width=1.0,
+    ),
+    "default": DCGANRecipe(
+        optimizer="gan_adam",
+        learning_rate=1e-3,
+        decay_steps=None,
+        batch_size=64,
+        kernel=4,
+        within_class=True,
+        augments=True,
+        averaging=True,
+        vets=True,
+        iterations=None,
+        width=None,
+    ),
+}

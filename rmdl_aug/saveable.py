@@ -7,4 +7,6 @@ CLASSES = {
     "rmdl_aug.TableFeatures": "rmdl_aug.features:TableFeatures",
     "rmdl_aug.TextFeatures": "rmdl_aug.text_features:TextFeatures",
     "rmdl_aug.WordVectorAugmenter": "rmdl_aug.word_vectors:WordVectorAugmenter",
+    "rmdl_aug.DCGANAugmenter": "rmdl_aug.dcgan:DCGANAugmenter",
+    "rmdl_aug.PairAugmenter": "rmdl_aug.pairs:PairAugmenter",
 }

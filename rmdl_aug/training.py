@@ -12,6 +12,7 @@ from common.backend import tf
 from common.errors import TrainingError
 from common.models.member_spec import InputShape, MemberSpec
 from common.models.members import build_member
+from common.training.averaging import update_average
 from common.training.optimizers import Optimizer
 from common.training.parallel import DataParallel, input_spec
 from common.training.strategy import convolution_precision, current_strategy
@@ -22,7 +23,6 @@ from rmdl_aug.voting import calibrated
 
 _STEPS_PER_CHECK = (20, 250)
 _WARM_UP_STEPS = 20
-_STEPS_PER_AVERAGE = 4
 _MIN_GAIN = 0.005
 
 
@@ -167,10 +167,8 @@ class MemberTraining:
             )
             self.steps += 1
             self.progress(self.steps, self.most_steps)
-            if self.average is not None and self.steps % _STEPS_PER_AVERAGE == 0:
-                share = max(min(8 * _STEPS_PER_AVERAGE / self.steps, 1), 0.05)
-                for average, now in zip(self.average, learner.model.get_weights(), strict=True):
-                    average += share * (now - average)
+            if self.average is not None:
+                update_average(self.average, learner.model, self.steps, least_share=0.05)
         loss = float(np.sum(losses) / len(losses))
         if not (
             np.isfinite(loss) and all(np.isfinite(w).all() for w in learner.model.get_weights())

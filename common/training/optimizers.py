@@ -10,8 +10,8 @@ _KERAS: dict[str, tuple[Any, dict[str, float]]] = {
     "adagrad": (keras.optimizers.Adagrad, {"initial_accumulator_value": 0.0}),
     "adadelta": (keras.optimizers.Adadelta, {"epsilon": 1e-6}),
     "adam": (keras.optimizers.Adam, {"beta_2": 0.99}),
+    "gan_adam": (keras.optimizers.Adam, {"beta_1": 0.5, "beta_2": 0.99}),
     "nadam": (keras.optimizers.Nadam, {"beta_2": 0.99}),
-    "rmsprop": (keras.optimizers.RMSprop, {}),
 }
 
 

@@ -71,3 +71,37 @@ def test_test_texts_do_not_steer_training(reviews, tmp_path):
 
 def test_an_unknown_name(tmp_path):
     assert "nor one of digits, mnist" in command("train", "minst", "--out", tmp_path).stderr
+
+
+def test_augment_images(folder, tmp_path):
+    out = tmp_path / "new"
+    command("augment", folder, "--count", 6, "--iterations", 2, "--out", out)
+    assert (
+        sorted(path.parent.name for path in out.glob("images/*/*.png"))
+        == ["$one$"] * 3 + ["zero"] * 3
+    )
+    assert (out / "sheet.png").exists() and (out / "training/step_000002.png").exists()
+    assert "exists already" in command("augment", folder, "--out", out).stderr
+    assert "would pass for real" in command("augment", folder, "--out", folder / "more").stderr
+
+
+def test_labels_stay_text_in_folder_names(digits, tmp_path):
+    np.savez(tmp_path / "a.npz", x=digits[0][:8], y=["a/b", ".."] * 4)
+    command(
+        "augment", tmp_path / "a.npz", "--method", "pairs", "--iterations", 1, "--out", tmp_path
+    )
+    assert sorted(path.name for path in (tmp_path / "images").iterdir()) == ["%2E.", "a%2Fb"]
+
+
+def test_augment_texts_leaves_the_test_part_alone(reviews, tmp_path):
+    table = pd.DataFrame(
+        {"review": reviews[0], "mood": reviews[1], "split": ["train", "train", "test"] * 40}
+    )
+    table.to_csv(tmp_path / "in.csv", index=False)
+    assert (
+        "Replaced"
+        in command("augment", tmp_path / "in.csv", "--label", "mood", "--out", tmp_path).stdout
+    )
+    written = pd.read_csv(tmp_path / "texts.csv")
+    assert written["synthetic"].tolist() == [0] * 80 + [1] * 400
+    assert written["text"][:80].tolist() == table["review"][table["split"] == "train"].tolist()

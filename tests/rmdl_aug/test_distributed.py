@@ -82,3 +82,22 @@ def test_memory_levels_off_over_many_members():
         print(list(peaks.values())[-1] / list(peaks.values())[7])
     """
     assert float(helpers.run(code)) < 1.05
+
+
+def test_image_augmenters_trained_on_two_devices_load_on_one(tmp_path):
+    code = """
+        import json, sys
+        from sklearn.datasets import load_digits
+        from rmdl_aug import DCGANAugmenter, PairAugmenter
+
+        digits = load_digits()
+        for kind in (DCGANAugmenter, PairAugmenter):
+            fitted = kind(iterations=8, random_state=0).fit(digits.images[:50], digits.target[:50])
+            fitted.save(f"{sys.argv[1]}/{kind.__name__}")
+            print(json.dumps(fitted.sample(5)[0].tolist()))
+    """
+    outputs = helpers.run(code, tmp_path, devices=2).splitlines()
+    for name, output in zip(("DCGANAugmenter", "PairAugmenter"), outputs, strict=True):
+        np.testing.assert_allclose(
+            load(tmp_path / name).sample(5)[0], json.loads(output), atol=1e-3
+        )

@@ -22,16 +22,24 @@ TABLE = pd.DataFrame(
         "site": pd.Categorical(["a", "b", "c"] * 8),
     }
 )
-IMAGES = np.sin(np.arange(24 * 36).reshape(24, 6, 6) ** 2) + (_STEPS % 2)[:, None, None]
+IMAGES = np.sin(np.arange(24 * 64).reshape(24, 8, 8) ** 2) + (_STEPS % 2)[:, None, None]
 TEXTS = [f"{'sore' if n % 2 else 'calm'} day {'abb'[n % 3]} {'xyzw'[n % 4]} {n}" for n in _STEPS]
-INPUTS = {"rmdl_images": IMAGES, "rmdl_texts": TEXTS, "word_vectors": TEXTS}
+INPUTS = {
+    "rmdl_images": IMAGES,
+    "dcgan": IMAGES,
+    "pairs": IMAGES,
+    "rmdl_texts": TEXTS,
+    "word_vectors": TEXTS,
+}
 
 
 def output_of(name, model):
     if hasattr(model, "predict_proba"):
         return model.predict_proba(INPUTS.get(name, TABLE)).tolist()
     new = model.sample(4)[0]
-    return new if isinstance(new, list) else model.encoder_.transform(new).tolist()
+    if isinstance(new, pd.DataFrame):
+        new = model.encoder_.transform(new)
+    return new if isinstance(new, list) else new.round(6).tolist()
 
 
 def main():
@@ -57,6 +65,8 @@ def main():
         "rmdl_table": rmdl_aug.RMDLClassifier(n_members=1),
         "rmdl_images": rmdl_aug.RMDLClassifier(voting="majority", drop_failed=False, epochs=1),
         "rmdl_texts": rmdl_aug.RMDLClassifier(voting="majority", drop_failed=False, epochs=1),
+        "dcgan": rmdl_aug.DCGANAugmenter(iterations=40, width=0.1),
+        "pairs": rmdl_aug.PairAugmenter(iterations=5),
         "word_vectors": rmdl_aug.WordVectorAugmenter(rate=0.5),
     }
     for name, model in models.items():

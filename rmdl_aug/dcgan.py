@@ -1,0 +1,115 @@
+"""The paper's first image augmenter."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+
+from common.errors import InputError, require_count
+from common.evaluation.image_quality import save_sheet
+from common.files import PathLike
+from common.presets import resolve
+from common.progress import Progress
+from common.training.checkpoints import Checkpoint
+from rmdl_aug.image_augmenter import ImageAugmenter
+from rmdl_aug.presets import DCGAN_PRESETS
+
+_SHEET_COLUMNS = 16
+_MOST_SHEET_ROWS = 30
+
+
+class DCGANAugmenter(ImageAugmenter):
+    """A class-conditioned DCGAN with a discriminator of k + 1 classes.
+
+    By default the networks are narrower and training is shorter on a CPU than on a GPU;
+    `iterations` and `width`, the share of the paper's channels, override that. Sample sheets go to
+    `sheet_dir` as it trains. With `checkpoint_dir` and a fixed `random_state`, an interrupted fit
+    goes on where it stopped.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: str | None = None,
+        iterations: int | None = None,
+        width: float | None = None,
+        sheet_dir: PathLike | None = None,
+        checkpoint_dir: PathLike | None = None,
+        n_samples: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.preset = preset
+        self.iterations = iterations
+        self.width = width
+        self.sheet_dir = sheet_dir
+        self.checkpoint_dir = checkpoint_dir
+        self.n_samples = n_samples
+        self.random_state = random_state
+
+    def _fit(self, images: np.ndarray, codes: np.ndarray, progress: Progress) -> None:
+        recipe = resolve(DCGAN_PRESETS, self.get_params())
+        require_count("iterations", 1 if recipe.iterations is None else recipe.iterations)
+        if recipe.width is not None and not recipe.width > 0:
+            raise InputError(f"width must be above 0, not {recipe.width!r}")
+
+        from common.models.dcgan import DCGANShape
+        from common.training.strategy import is_chief, on_gpu
+        from rmdl_aug.dcgan_training import DCGANTraining
+
+        small = max(images.shape[1:3]) <= 16
+        width = recipe.width or (1.0 if on_gpu() else 0.5 if small else 0.25)
+        # About 150 passes over the images on a CPU, and 600 on a GPU.
+        passes = (600 if on_gpu() else 150) * len(images) / recipe.batch_size
+        iterations = recipe.iterations or int(np.clip(passes, 3000, 50_000 if on_gpu() else 8000))
+        self.shape_of_networks_ = shape = DCGANShape(
+            images.shape[1:],
+            len(self.class_counts_),
+            width,
+            recipe.kernel,
+        )
+        self.vets_, seed = recipe.vets, int(self.rng_.integers(2**30))
+        training = DCGANTraining(shape, recipe, seed)
+
+        def keep_weights_and_draw() -> None:
+            self.weights_, self.history_ = training.kept_weights(), training.history
+            if self.sheet_dir and is_chief():
+                rows = np.arange(min(shape.classes, _MOST_SHEET_ROWS))
+                sheet = self._generated(
+                    np.repeat(rows, _SHEET_COLUMNS), np.random.default_rng(seed)
+                )
+                name = f"step_{int(training.history[-1]['step']):06}.png"
+                save_sheet(np.split(sheet, len(rows)), Path(self.sheet_dir, name))
+
+        identity = images, codes, repr((shape, recipe, iterations, seed))
+        checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
+        training.run(images, codes, iterations, checkpoint, progress, keep_weights_and_draw)
+        keep_weights_and_draw()
+
+    def _sample(self, codes: np.ndarray) -> np.ndarray:
+        if not self.vets_:
+            return self._generated(codes, self.rng_)
+        twice = np.tile(codes, 2)
+        images = self._generated(twice, self.rng_)
+        # Only the class is judged: choosing for realism would narrow the images further.
+        sure = log_softmax(self._run(1, images)[:, :-1], axis=1)[np.arange(len(twice)), twice]
+        first, second = np.split(np.minimum(sure, np.log(0.5)), 2)
+        return images[np.arange(len(codes)) + len(codes) * (second > first)]
+
+    def _generated(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        from rmdl_aug.dcgan_training import conditioned_noise
+
+        return self._run(0, conditioned_noise(codes, len(self.class_counts_), rng))
+
+    def _run(self, which: int, inputs: np.ndarray) -> np.ndarray:
+        network = _networks(self.shape_of_networks_)[which]
+        network.set_weights(self.weights_[which])
+        return network(inputs).numpy()
+
+
+@lru_cache(maxsize=1)
+def _networks(shape: Any) -> tuple[Any, Any]:
+    from common.models.dcgan import build_discriminator, build_generator
+
+    return build_generator(shape, 0), build_discriminator(shape, 0)

@@ -1,0 +1,148 @@
+"""Training the DCGAN, data-parallel. A step's randomness depends on the seed and its number."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from common.backend import tf
+from common.errors import TrainingError
+from common.models.dcgan import LATENT, DCGANShape, build_discriminator, build_generator
+from common.progress import Progress
+from common.training.averaging import update_average
+from common.training.checkpoints import Checkpoint
+from common.training.optimizers import keras_optimizer
+from common.training.parallel import DataParallel
+from common.training.strategy import current_strategy
+from rmdl_aug.presets import DCGANRecipe
+
+_STEPS_PER_CHECK = 100
+_CLASS_SIGNAL = 3.0  # A plain one-hot would be lost among a hundred noise values.
+
+
+def conditioned_noise(codes: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    noise = rng.standard_normal((len(codes), LATENT))
+    return np.c_[noise, _CLASS_SIGNAL * np.eye(classes)[codes]].astype(np.float32)
+
+
+def shifted(images: tf.Tensor, offsets: tf.Tensor) -> tf.Tensor:
+    """Each image moved by its (rows, columns), its edges repeated. Gradients pass through."""
+    for axis in (1, 2):
+        side = images.shape[axis]
+        sources = tf.clip_by_value(tf.range(side) + offsets[:, axis - 1 : axis], 0, side - 1)
+        images = tf.gather(images, sources, axis=axis, batch_dims=1)
+    return images
+
+
+class DCGANTraining:
+    def __init__(self, shape: DCGANShape, recipe: DCGANRecipe, seed: int) -> None:
+        self.shape, self.recipe, self.seed = shape, recipe, seed
+        with current_strategy().scope():
+            self.generator = build_generator(shape, seed)
+            self.discriminator = build_discriminator(shape, seed + 100)
+            self.models = self.generator, self.discriminator
+            self.optimizers = [
+                keras_optimizer(recipe.optimizer, recipe.learning_rate) for _ in "gd"
+            ]
+            for optimizer, model in zip(self.optimizers, self.models, strict=True):
+                optimizer.build(model.trainable_weights)
+        specs = [
+            tf.TensorSpec([None, *shape.image]),
+            tf.TensorSpec([None], tf.int64),
+            tf.TensorSpec([None, LATENT + shape.classes]),
+            tf.TensorSpec([None, 2, 2], tf.int32),
+        ]
+        self.update = DataParallel(self._update, specs, fixed_shapes=True)
+        self.average = self.generator.get_weights()
+        self.history: list[dict[str, float]] = []
+
+    def _update(
+        self, real: tf.Tensor, codes: tf.Tensor, noise: tf.Tensor, offsets: tf.Tensor
+    ) -> tf.Tensor:
+        """One forward pass serves both networks' updates."""
+
+        def judged(images: tf.Tensor, which: int) -> tf.Tensor:
+            moved = shifted(images, offsets[:, which]) if self.recipe.augments else images
+            return self.discriminator(moved, training=True)
+
+        with tf.GradientTape(persistent=True) as tape:
+            on_real, on_fake = judged(real, 0), judged(self.generator(noise, training=True), 1)
+            replicas = tf.distribute.get_replica_context().num_replicas_in_sync
+            losses = [
+                tf.reduce_mean(each) / replicas for each in self._losses(on_real, on_fake, codes)
+            ]
+        gradients = [
+            tape.gradient(own, model.trainable_weights)
+            for own, model in zip(losses, self.models, strict=True)
+        ]
+        for optimizer, own, model in zip(self.optimizers, gradients, self.models, strict=True):
+            optimizer.apply(own, model.trainable_weights)
+        return tf.stack(losses)[None]
+
+    def _losses(self, on_real: tf.Tensor, on_fake: tf.Tensor, codes: tf.Tensor) -> list[tf.Tensor]:
+        """The generator's and the discriminator's, for each image."""
+        entropy, classes = tf.nn.softmax_cross_entropy_with_logits, self.shape.classes
+        own, generated = (
+            tf.one_hot(codes, classes + 1),
+            tf.one_hot(codes * 0 + classes, classes + 1),
+        )
+        if not self.recipe.within_class:
+            return [entropy(own, on_fake), entropy(own, on_real) + entropy(generated, on_fake)]
+        real, fake = (tf.reduce_sum(logits * (own - generated), 1) for logits in (on_real, on_fake))
+        misread = entropy(own[:, :-1], on_real[:, :-1])
+        return [tf.nn.softplus(-fake), tf.nn.softplus(-real) + tf.nn.softplus(fake) + misread]
+
+    def step(self, images: np.ndarray, codes: np.ndarray, number: int) -> tf.Tensor:
+        rng, replicas = np.random.default_rng([self.seed, number]), self.update.replicas
+        batch = rng.integers(
+            len(images), size=replicas * max(self.recipe.batch_size // replicas, 2)
+        )
+        reach = min(self.shape.image[:2]) // 10
+        offsets = rng.integers(-reach, reach + 1, (len(batch), 2, 2), dtype=np.int32)
+        for optimizer in self.optimizers if self.recipe.decay_steps else []:
+            optimizer.learning_rate.assign(self.recipe.rate_at(number))
+        noise = conditioned_noise(codes[batch], self.shape.classes, rng)
+        losses = self.update(images[batch], codes[batch], noise, offsets)
+        if self.recipe.averaging:
+            update_average(self.average, self.generator, number + 1, least_share=0.02)
+        return losses
+
+    def run(
+        self,
+        images: np.ndarray,
+        codes: np.ndarray,
+        iterations: int,
+        checkpoint: Checkpoint,
+        progress: Progress,
+        on_checkpoint: Callable[[], None],
+    ) -> None:
+        if saved := checkpoint.read():
+            values, self.average, self.history = saved
+            for variable, value in zip(self._variables(), values, strict=True):
+                variable.assign(value)
+        first = int(self.history[-1]["step"]) if self.history else 0
+        for start in range(first, iterations, _STEPS_PER_CHECK):
+            end, losses = min(start + _STEPS_PER_CHECK, iterations), []
+            for number in range(start, end):
+                progress("Training the DCGAN", number, iterations)
+                losses.append(self.step(images, codes, number))
+            means = np.mean(np.sum(losses, axis=1), axis=0).tolist()
+            if not np.isfinite(means).all():
+                raise TrainingError(f"the DCGAN's loss stopped being a number by step {end}")
+            self.history.append(
+                {"step": end, "generator_loss": means[0], "discriminator_loss": means[1]}
+            )
+            if checkpoint.due() or end == iterations:
+                values = [np.asarray(variable.numpy()) for variable in self._variables()]
+                checkpoint.write((values, self.average, self.history))
+                on_checkpoint()
+        progress("Training the DCGAN", iterations, iterations)
+
+    def kept_weights(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        generator = self.average if self.recipe.averaging else self.generator.get_weights()
+        return [weight.copy() for weight in generator], self.discriminator.get_weights()
+
+    def _variables(self) -> list[Any]:
+        return [
+            variable for owner in (*self.models, *self.optimizers) for variable in owner.variables
+        ]
