@@ -296,6 +296,6 @@ def _report_scores(trials: list[Any], merges: dict[str, list[str]], out: Path) -
     matrices, classes = [trial.model_confusion() for trial in trials], trials[0].study.classes
     scores = score_table(matrices, classes.tolist(), merges)
     write_table(scores, out / "metrics.csv")
-    title = f"Test samples of {len(trials)} splits"
+    title = f"Test samples of {len(trials)} split{'s' * (len(trials) > 1)}"
     cli.show(cli.write_confusion(np.sum(matrices, axis=0), classes, title, out), title)
     cli.show(scores, "Scores (%) on the held-out 40%, with 95% intervals")

@@ -92,11 +92,9 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         self.classes_ = labels.classes
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         X, codes, train, validation = _validation_split(X, codes, groups, seed)
-        vectors = (
-            load_vectors(self.vectors)
-            if self.vectors is not None and kind_of(X) == "text"
-            else None
-        )
+        if self.vectors is not None and kind_of(X) != "text":
+            raise InputError("word vectors were given, but the samples are not texts")
+        vectors = None if self.vectors is None else load_vectors(self.vectors)
         self.features_ = fit_features(X, codes, recipe, vectors)
         if augmenter is not None:
             X, codes, train, validation = self._augmented(

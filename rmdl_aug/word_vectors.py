@@ -26,9 +26,9 @@ from rmdl_aug.text_features import as_texts
 
 _NEIGHBOURS = 10
 _MOST_CANDIDATES = 100_000
-# In standard errors: how far a word's share of a class must stand out.
+# In standard errors: how far a word's share of a class must stand out. A lower bar would steer
+# replacements by chance leanings, and so strengthen them.
 _CARRIES_LABEL = 3.0
-_LEANS = 1.0
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
 
 
@@ -124,7 +124,7 @@ class WordVectorAugmenter(Saveable, BaseEstimator):
             pairs = zip(queries, lowered[found].tolist(), strict=True)
             opposed = [[english.are_opposites(word, other) for other in row] for word, row in pairs]
             cosines[np.array(opposed)] = 0
-            lean_of = np.r_[np.where(strength >= _LEANS, leaning, -1), -1]
+            lean_of = np.r_[np.where(strength >= _CARRIES_LABEL, leaning, -1), -1]
             self.leans_[at] = lean_of[pd.Index(words).get_indexer(lowered)][found]
         self.neighbours_[at], self.weights_[at] = found, np.maximum(cosines, 0)
 

@@ -70,7 +70,9 @@ def training(strategy: Strategy, out: Path | None = None) -> Iterator[Training]:
 
 
 def model_file(path: Path) -> Path:
-    return path / "model.smallsample" if path.is_dir() else path
+    file = path / "model.smallsample" if path.is_dir() else path
+    file.stat()
+    return file
 
 
 def load_model(path: Path, kind: type) -> Any:
