@@ -110,7 +110,12 @@ class WGANStep:
 
     def generate(self, generator: Weights, given: Tree, keys: tf.Tensor) -> tf.Tensor:
         """One row for each key."""
-        latent = noise.normal_rows(tf.reshape(keys, [-1]), self.shape.noise_width)
+        flat, width = tf.reshape(keys, [-1]), self.shape.noise_width
+        # Column noise is used row by row, where the other layout would cost more than it saves.
+        if self.shape.column_noise:
+            latent = noise.normal(noise.split(flat, width))
+        else:
+            latent = noise.normal_rows(flat, width)
         rows = self.generator.stateless_call(generator, given["bounds"], latent)[0]
         return tf.reshape(rows * given["columns"], [*keys.shape, self.shape.width])
 
