@@ -11,13 +11,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 from benchmarks.harness import data_folder, resumable
 from common.data.corpora import CORPORA
 from rmdl_aug import RMDLClassifier
+from rmdl_aug.baseline import linear_svm
 from rmdl_aug.experiment import train_and_test
 
 TEXTS = ("20newsgroups", "imdb", "reuters")
@@ -46,7 +44,7 @@ def measure(name: str, size: str, preset: str) -> pd.DataFrame:
         "linear_svm": np.nan,
     }
     if name in TEXTS:
-        svm = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
+        svm = linear_svm("text")
         record["linear_svm"] = 100 * svm.fit(*train).score(*test)
     return pd.DataFrame([record])
 

@@ -5,14 +5,12 @@ import time
 from functools import partial
 
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 from benchmarks.harness import data_folder, peak_gigabytes, resumable
 from common.data.corpora import CORPORA
 from common.data.vectors import load_vectors
 from rmdl_aug import WordVectorAugmenter
+from rmdl_aug.baseline import linear_svm
 from rmdl_aug.experiment import train_and_test
 
 GLOVE = "vectors/glove.6B.100d.top50k.txt.gz"
@@ -28,7 +26,7 @@ def gains(name: str) -> pd.DataFrame:
             augmenter = WordVectorAugmenter(vectors=vectors, preset=preset, random_state=seed)
             sets[preset] = augmenter.fit_resample(X, y)
         for method, training_set in sets.items():
-            svm = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
+            svm = linear_svm("text")
             record[method] = 100 * svm.fit(*training_set).score(*test)
         records.append(record | {"replaced": 100 * augmenter.replaced_share_})
     return pd.DataFrame(records)
@@ -38,18 +36,25 @@ def speed() -> None:
     samples = CORPORA["imdb"]()
     long = [at for at, text in enumerate(samples.X) if text.count(" ") >= 100][::4][:10_000]
     texts, labels = [" ".join(samples.X[at].split()[:100]) for at in long], samples.y[long]
-    start = time.perf_counter()
-    WordVectorAugmenter(vectors=data_folder() / GLOVE, copies=1).fit_resample(texts, labels)
-    ours = len(texts) / (time.perf_counter() - start)
-    print(f"ours, loading included: {ours:.0f} texts a second, {peak_gigabytes():.2f} GB")
+    ours = {}
+    for copies in (1, 5):
+        start = time.perf_counter()
+        WordVectorAugmenter(vectors=data_folder() / GLOVE, copies=copies).fit_resample(
+            texts, labels
+        )
+        ours[copies] = copies * len(texts) / (time.perf_counter() - start)
+        print(f"ours, {copies} of each, loading included: {ours[copies]:.0f} new texts a second")
+    print(f"peak memory: {peak_gigabytes():.2f} GB")
 
     from nlpaug.augmenter.word import WordEmbsAug
 
-    peer = WordEmbsAug("glove", str(data_folder() / GLOVE), aug_p=0.1, top_k=10)
-    start = time.perf_counter()
-    peer.augment(texts[:200])
-    theirs = 200 / (time.perf_counter() - start)
-    print(f"nlpaug, loading left out: {theirs:.1f} texts a second; we are {ours / theirs:.0f}x")
+    for name, options in {"its defaults": {}, "our settings": {"aug_p": 0.1, "top_k": 10}}.items():
+        peer = WordEmbsAug("glove", str(data_folder() / GLOVE), **options)
+        for copies, speed in ours.items():
+            start = time.perf_counter()
+            made = sum(len(peer.augment(text, n=copies)) for text in texts[: 100 // copies])
+            theirs = made / (time.perf_counter() - start)
+            print(f"nlpaug, {name}, {copies} of each: {theirs:.1f}; we are {speed / theirs:.0f}x")
 
 
 def main() -> None:

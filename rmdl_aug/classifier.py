@@ -1,31 +1,27 @@
 """Random multimodel deep learning as a scikit-learn classifier."""
 
-import gc
+import copy
 import warnings
 from functools import cache, partial
 from typing import Any, Self
 
-import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from common.data.labels import Labels
-from common.data.samples import take
 from common.data.tables import SYNTHETIC, real_row_mask
 from common.data.vectors import load_vectors
-from common.errors import InputError, TrainingError, require_choice, require_count
+from common.errors import InputError, require_choice, require_count
 from common.evaluation.splits import draw_split
 from common.files import PathLike
 from common.models.member_spec import InputShape
 from common.presets import resolve
 from common.progress import Progress, silent, tracked
 from common.saving import Saveable
-from common.training.checkpoints import Checkpoint
-from rmdl_aug import voting
-from rmdl_aug.drawing import draw_member
-from rmdl_aug.features import checked, fit_features, independent_units, kind_of
+from rmdl_aug import mixing, voting
+from rmdl_aug.features import checked, fit_features, independent_units, kind_of, view_of
 from rmdl_aug.member import Member
 from rmdl_aug.presets import PRESETS, Recipe
 from rmdl_aug.text_features import TextFeatures
@@ -39,6 +35,9 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
     training, `voting` is `"weighted"` or `"majority"`, and `drop_failed` leaves out members no
     better than guessing. With `checkpoint_dir` and a fixed `random_state`, an interrupted fit goes
     on from the last finished member.
+
+    Given an augmenter, `choose_amount` lets the validation split decide how much generated data to
+    train on, which may be none; `amount_trials_` then lists what was tried.
 
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
@@ -58,6 +57,8 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         preset: str | None = None,
         vectors: Any = None,
         epochs: int | None = None,
+        early_stopping: bool | None = None,
+        choose_amount: bool | None = None,
         voting: str | None = None,
         drop_failed: bool | None = None,
         shifts: bool | None = None,
@@ -69,6 +70,8 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         self.preset = preset
         self.vectors = vectors
         self.epochs = epochs
+        self.early_stopping = early_stopping
+        self.choose_amount = choose_amount
         self.voting = voting
         self.drop_failed = drop_failed
         self.shifts = shifts
@@ -85,7 +88,10 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         groups: Any = None,
         progress: Progress = silent,
     ) -> Self:
-        """`augmenter.fit_resample` sees only what is left after the validation split."""
+        """`augmenter`, one or a list, sees only what is left after the validation split.
+
+        The number of updates depends on the real samples alone.
+        """
         self.__dict__.pop("vote_weights_", None)
         recipe, X = self._recipe(), checked(X)
         labels, codes = Labels.fit(y, len(X))
@@ -96,12 +102,38 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
             raise InputError("word vectors were given, but the samples are not texts")
         vectors = None if self.vectors is None else load_vectors(self.vectors)
         self.features_ = fit_features(X, codes, recipe, vectors)
-        if augmenter is not None:
-            X, codes, train, validation = self._augmented(
-                augmenter, X, codes, train, validation, seed
-            )
         self.validation_codes_ = codes[validation]
-        self._fit_members(recipe, X, codes, train, validation, vectors, seed, progress)
+        sources: list[mixing.Mix] = []
+        if augmenter is not None:
+            augmenters = augmenter if isinstance(augmenter, list | tuple) else [augmenter]
+            X, names, sources = mixing.with_generated(
+                augmenters, X, self.classes_[codes], train, seed, progress
+            )
+            codes = pd.Index(self.classes_).get_indexer(names)
+
+        from rmdl_aug.ensemble_training import EnsembleTraining
+
+        features: Any = self.features_
+        has_vectors = isinstance(features, TextFeatures) and vectors is not None
+        training = EnsembleTraining(
+            recipe,
+            features,
+            InputShape(features.kind, features.sample, len(self.classes_)),
+            X,
+            codes,
+            train,
+            validation,
+            features.embeddings(vectors) if has_vectors else None,
+            seed,
+            self.checkpoint_dir,
+            progress,
+        )
+        mix = mixing.all_of(sources) if sources else mixing.REAL_ONLY
+        self.amount_trials_: list[dict[str, Any]] = []
+        if sources and recipe.choose_amount:
+            probe = partial(training.probe, self.n_members)
+            mix, self.amount_trials_ = mixing.choose(sources, probe, self.validation_codes_)
+        self.members_, self.failures_ = training.members(self.n_members, mix), training.failures
         self.voting_ = recipe.voting
         self.vote_weights_ = self._weigh(recipe)
         return self
@@ -110,17 +142,34 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "vote_weights_")
         voters = np.flatnonzero(self.vote_weights_)
         logits = self._logits([self.members_[at] for at in voters], X, progress)
-        vote = voting.soft_vote if self.voting_ == "weighted" else voting.majority_vote
-        return vote(logits.astype(float), self.vote_weights_[voters])
+        return self._vote(logits, self.vote_weights_[voters])
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
+    def member_logits(self, X: Any, *, progress: Progress = silent) -> np.ndarray:
+        """By member, sample and class."""
+        check_is_fitted(self, "vote_weights_")
+        return self._logits(self.members_, X, progress)
+
     def member_predictions(self, X: Any) -> np.ndarray:
         """Each member's own labels, one row for each member."""
+        best = self.member_logits(X).argmax(axis=2)
+        return self.classes_[best]
+
+    def vote(self, member_logits: np.ndarray) -> np.ndarray:
+        """Class probabilities."""
+        return self._vote(member_logits, self.vote_weights_)
+
+    def first(self, count: int) -> Self:
+        """The ensemble of the first `count` members, with its vote fitted anew."""
         check_is_fitted(self, "vote_weights_")
-        return self.classes_[self._logits(self.members_, X, silent).argmax(axis=2)]
+        require_count("count", count)
+        smaller = copy.copy(self)
+        smaller.n_members, smaller.members_ = count, self.members_[:count]
+        smaller.vote_weights_ = smaller._weigh(self._recipe())
+        return smaller
 
     @property
     def validation_scores_(self) -> np.ndarray:
@@ -147,81 +196,9 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         require_choice("voting", recipe.voting, ("weighted", "majority"))
         return recipe
 
-    def _augmented(
-        self,
-        augmenter: Any,
-        X: Any,
-        codes: np.ndarray,
-        train: np.ndarray,
-        validation: np.ndarray,
-        seed: int,
-    ) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray]:
-        augmenter = clone(augmenter, safe=False)
-        if getattr(augmenter, "random_state", 0) is None:
-            augmenter.random_state = seed
-        more, labels = augmenter.fit_resample(take(X, train), self.classes_[codes[train]])
-        more, held_out = checked(more), take(X, validation)
-        join = {
-            "text": lambda parts: [*parts[0], *parts[1]],
-            "table": pd.concat,
-            "pixels": np.concatenate,
-        }
-        codes = np.concatenate([pd.Index(self.classes_).get_indexer(labels), codes[validation]])
-        positions = np.arange(len(codes))
-        return (
-            join[kind_of(X)]([more, held_out]),
-            codes,
-            positions[: len(more)],
-            positions[len(more) :],
-        )
-
-    def _fit_members(
-        self,
-        recipe: Recipe,
-        X: Any,
-        codes: np.ndarray,
-        train: np.ndarray,
-        validation: np.ndarray,
-        vectors: Any,
-        seed: int,
-        progress: Progress,
-    ) -> None:
-        from common.backend import tf
-        from common.training.strategy import is_chief
-        from rmdl_aug.training import Material, MemberTraining
-
-        features = self.features_
-        shape = InputShape(features.kind, features.sample, len(self.classes_))
-        embeddings = (
-            features.embeddings(vectors) if isinstance(features, TextFeatures) and vectors else None
-        )
-        data = self.checkpoint_dir and joblib.hash((X, codes, train, embeddings, repr(recipe)))
-        encoded = cache(partial(features.encode, X))
-        self.members_: list[Member] = []
-        self.failures_: list[str] = []
-        for index in range(self.n_members):
-            spec, family = draw_member(recipe, shape, seed, index)
-            name = f"Member {index + 1} of {self.n_members} ({spec.family.upper()})"
-            checkpoint = Checkpoint(self.checkpoint_dir, (data, repr(spec)), writes=is_chief())
-            member = checkpoint.read()
-            if member is None:
-                material = Material(
-                    encoded(_view(spec.family)), codes, train, validation, embeddings
-                )
-                try:
-                    member = MemberTraining(
-                        spec, shape, family, recipe, material, partial(progress, name)
-                    ).run()
-                except (TrainingError, tf.errors.ResourceExhaustedError) as error:
-                    self.failures_.append(f"{name} failed and is left out: {str(error)[:200]}")
-                    warnings.warn(self.failures_[-1], stacklevel=3)
-                    continue
-                finally:
-                    gc.collect()  # A member's graphs are cyclic, and large.
-                checkpoint.write(member)
-            self.members_.append(member)
-        if not self.members_:
-            raise TrainingError(f"no member could be trained. {self.failures_[0]}")
+    def _vote(self, logits: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        vote = voting.soft_vote if self.voting_ == "weighted" else voting.majority_vote
+        return vote(logits.astype(float), weights)
 
     def _weigh(self, recipe: Recipe) -> np.ndarray:
         codes = self.validation_codes_
@@ -241,12 +218,7 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
         kind_of(X)
         encoded = cache(partial(self.features_.encode, X))
         members_in_turn = tracked(members, "Predicting", progress)
-        return np.array([one.logits(encoded(_view(one.spec.family))) for one in members_in_turn])
-
-
-def _view(family: str) -> str:
-    """CNNs and RNNs read the same encoding."""
-    return "dnn" if family == "dnn" else "cnn"
+        return np.array([one.logits(encoded(view_of(one.spec.family))) for one in members_in_turn])
 
 
 def _validation_split(

@@ -1,5 +1,6 @@
 """The `rmdl-aug` command."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from common import cli
-from common.errors import InputError, naming
+from common.errors import InputError, naming, require_choice
 from common.files import check_outputs
 
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
@@ -20,10 +21,18 @@ TrainSizeOption = Annotated[int | None, typer.Option(min=4, help="Use only this 
 ImageSizeOption = Annotated[
     int | None, typer.Option(min=4, max=512, help="Reduce image files to this side; else 64.")
 ]
+IterationsOption = Annotated[
+    int | None, typer.Option(min=1, help="Training steps of the image augmenter.")
+]
 _DATA = (
     "A folder with a subfolder of images or texts for each class, a CSV, .xlsx or .npz file, or"
     " one of digits, mnist, cifar10, imdb, 20newsgroups, reuters, wos-5736, wos-11967, wos-46985."
 )
+
+
+class Size(StrEnum):
+    laptop = "laptop"
+    paper = "paper"
 
 
 class ImageMethod(StrEnum):
@@ -41,6 +50,13 @@ def train(
     members: Annotated[int, typer.Option(min=1, help="Networks in the ensemble.")] = 3,
     vectors: VectorsOption = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The most for each member.")] = None,
+    augment: Annotated[
+        bool, typer.Option(help="Also use generated samples, as many as help on validation.")
+    ] = False,
+    method: Annotated[
+        ImageMethod | None, typer.Option(help="With --augment, try only this one on images.")
+    ] = None,
+    iterations: IterationsOption = None,
     test_share: Annotated[
         float, typer.Option(min=0, max=0.9, help="Held out if the data has no test part; may be 0.")
     ] = 0.2,
@@ -61,8 +77,10 @@ def train(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Train an ensemble, score it on samples that it never saw, and save it."""
-    names = ("model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "curves.png")
+    names = ("model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "amounts.csv")
     check_outputs([out / name for name in names], [data, vectors])
+    if (method or iterations) and not augment:
+        raise InputError("--method and --iterations need --augment")
     reading = {
         "categorical": categorical or (),
         "decimal": decimal,
@@ -73,10 +91,7 @@ def train(
         data, label=label, text=text, groups=groups, longest_side=image_size, **reading
     )
 
-    from common.data.writing import write_table
-    from common.evaluation.plots import save_figure
-    from rmdl_aug import RMDLClassifier, experiment
-    from rmdl_aug.plots import learning_curves
+    from rmdl_aug import RMDLClassifier, choices, cli_results, experiment
 
     with naming(data):
         fitted, held_out = experiment.train_and_test(samples, test_share, train_size, seed)
@@ -91,29 +106,27 @@ def train(
             random_state=seed,
         )
         subjects = None if samples.groups is None else samples.groups[fitted]
+        X, y = samples.part(fitted)
+        augmenters = augment and choices.augmenters_for(
+            X,
+            preset=preset.value,
+            methods=(method.value,) if method else choices.IMAGE_METHODS,
+            iterations=iterations,
+            vectors=vectors,
+            checkpoint_dir=session.checkpoint_dir,
+            sheet_dir=out / "sheets",
+        )
         with naming(data):
-            model.fit(*samples.part(fitted), groups=subjects, progress=session.progress)
+            model.fit(
+                X, y, augmenter=augmenters or None, groups=subjects, progress=session.progress
+            )
         if not session.writes:
             return
         model.checkpoint_dir, model.text_column_ = None, samples.text_column
         model.save(out / "model.smallsample")
-        write_table(model.summary(), out / "members.csv")
-        save_figure(learning_curves(model.members_), out / "curves.png")
-        cli.show(model.summary(), f"Members, trained on {len(fitted)} samples")
-        if len(held_out):
-            X, y = samples.part(held_out)
-            with naming(data):
-                best = model.predict_proba(X, progress=session.progress).argmax(axis=1)
-            scores, matrix, classes = experiment.held_out_scores(y, model.classes_[best])
-            write_table(scores, out / "metrics.csv")
-            cli.write_confusion(matrix, classes, f"{len(y)} test samples", out)
-            cli.show(scores, f"Scores (%) on {len(y)} test samples, with 95% intervals")
-            if untested := sorted(set(model.classes_.tolist()) - set(y.tolist())):
-                cli.say(f"Too small to test: {', '.join(map(repr, untested))}")
-        else:
-            # Scores of an earlier run in this folder would pass for this model's.
-            for name in ("metrics.csv", "confusion.csv", "confusion.png"):
-                (out / name).unlink(missing_ok=True)
+        cli_results.report_members(model, len(fitted), out)
+        with naming(data):
+            cli_results.report_test(model, *samples.part(held_out), out, session.progress)
     cli.say(f"\nThe model and the plots are in {out}")
 
 
@@ -172,9 +185,7 @@ def augment(
     count: Annotated[
         int | None, typer.Option(min=1, help="Samples to add; else 1 an image, or 5 a text.")
     ] = None,
-    iterations: Annotated[
-        int | None, typer.Option(min=1, help="Training steps for images.")
-    ] = None,
+    iterations: IterationsOption = None,
     vectors: VectorsOption = None,
     train_size: TrainSizeOption = None,
     image_size: ImageSizeOption = None,
@@ -194,7 +205,7 @@ def augment(
         data, label=label, text=text, longest_side=image_size, encoding=encoding, sheet=sheet
     )
 
-    from rmdl_aug import DCGANAugmenter, PairAugmenter, WordVectorAugmenter, augmented, experiment
+    from rmdl_aug import WordVectorAugmenter, augmented, choices, experiment
 
     with naming(data):
         if hasattr(samples.X, "columns"):
@@ -211,20 +222,77 @@ def augment(
         cli.say(f"Wrote {len(X)} real and {len(new[0])} new texts to {out / 'texts.csv'}")
         return
     with cli.training(strategy, out) as session, naming(data):
-        augmenter: Any = PairAugmenter()
-        if method is ImageMethod.dcgan:
-            augmenter = DCGANAugmenter(
-                preset=preset.value,
-                sheet_dir=out / "training",
-                checkpoint_dir=session.checkpoint_dir,
-            )
-        augmenter.set_params(random_state=seed, iterations=iterations or augmenter.iterations)
+        (augmenter,) = choices.augmenters_for(
+            X,
+            preset=preset.value,
+            methods=(method.value,),
+            iterations=iterations,
+            checkpoint_dir=session.checkpoint_dir,
+            sheet_dir=out / "training",
+        )
+        augmenter.set_params(random_state=seed, n_samples=None)
         new = augmenter.fit(X, y, progress=session.progress).sample(count)
         if session.writes:
             augmented.write_new_images((X, y), new, out)
     for warning in augmenter.quality_warnings():
         cli.say(warning, stderr=True)
     cli.say(f"Wrote {len(new[0])} images to {out / 'images'}; look at {out / 'sheet.png'}")
+
+
+@app.command()
+@cli.reports_errors
+def reproduce(
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path(
+        "out/rmdl-reproduce"
+    ),
+    dataset: Annotated[
+        list[str] | None, typer.Option(help="May be repeated; the paper's eight if left out.")
+    ] = None,
+    size: Annotated[
+        Size, typer.Option(help="500 samples and short training, or the paper's, for a GPU.")
+    ] = Size.laptop,
+    members: Annotated[int, typer.Option(min=3, help="The largest ensemble.")] = 30,
+    epochs: Annotated[int | None, typer.Option(min=1, help="In place of the size's.")] = None,
+    iterations: IterationsOption = None,
+    vectors: VectorsOption = None,
+    seed: cli.SeedOption = 0,
+    preset: cli.PresetOption = cli.Preset.default,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+) -> None:
+    """Run the experiments of Tables 1 to 3, and set them beside the published figures."""
+    check_outputs([out / f"table_{number}.csv" for number in (1, 2, 3)], [vectors])
+
+    from common.data.corpora import CORPORA
+
+    for name in dataset or []:
+        require_choice("--dataset", name, CORPORA)
+
+    from common.data.vectors import load_vectors
+    from rmdl_aug import RMDLClassifier, cli_results, reproduction
+
+    scale = reproduction.SIZES[size.value]
+    scale = replace(scale, epochs=epochs or scale.epochs, iterations=iterations or scale.iterations)
+    results = []
+    with cli.training(strategy, out) as session:
+        model = RMDLClassifier(
+            n_members=members,
+            preset=preset.value,
+            vectors=vectors and load_vectors(vectors),
+            checkpoint_dir=session.checkpoint_dir,
+            random_state=seed,
+        )
+        for name in dict.fromkeys(dataset or (name for name in CORPORA if name != "digits")):
+            try:
+                samples = CORPORA[name]()
+            except InputError as error:
+                cli.say(f"Left out {name}: {error}", stderr=True)
+                continue
+            results.append(reproduction.run_dataset(name, samples, model, scale, session.progress))
+            if session.writes:
+                cli_results.report_reproduction(results, out)
+    if not results:
+        raise InputError("no data set could be loaded; --dataset digits needs no download")
+    cli.say(f"\nThe published figures come from whole corpora. Results are in {out}")
 
 
 def _labelled(data: Path, **options: Any) -> Any:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import log_softmax
 
-from common.errors import InputError, require_count
+from common.errors import InputError, require_choice, require_count
 from common.evaluation.image_quality import save_sheet
 from common.files import PathLike
 from common.presets import resolve
 from common.progress import Progress
 from common.training.checkpoints import Checkpoint
 from rmdl_aug.image_augmenter import ImageAugmenter
-from rmdl_aug.presets import DCGAN_PRESETS
+from rmdl_aug.presets import DCGAN_PRESETS, DCGAN_RATES
 
 _SHEET_COLUMNS = 16
 _MOST_SHEET_ROWS = 30
@@ -26,7 +26,7 @@ class DCGANAugmenter(ImageAugmenter):
     By default the networks are narrower and training is shorter on a CPU than on a GPU;
     `iterations` and `width`, the share of the paper's channels, override that. Sample sheets go to
     `sheet_dir` as it trains. With `checkpoint_dir` and a fixed `random_state`, an interrupted fit
-    goes on where it stopped.
+    goes on where it stopped. `optimizer` is `"adam"`, or the paper's `"adagrad"` or `"adadelta"`.
     """
 
     def __init__(
@@ -35,6 +35,7 @@ class DCGANAugmenter(ImageAugmenter):
         preset: str | None = None,
         iterations: int | None = None,
         width: float | None = None,
+        optimizer: str | None = None,
         sheet_dir: PathLike | None = None,
         checkpoint_dir: PathLike | None = None,
         n_samples: int | None = None,
@@ -43,6 +44,7 @@ class DCGANAugmenter(ImageAugmenter):
         self.preset = preset
         self.iterations = iterations
         self.width = width
+        self.optimizer = optimizer
         self.sheet_dir = sheet_dir
         self.checkpoint_dir = checkpoint_dir
         self.n_samples = n_samples
@@ -51,6 +53,7 @@ class DCGANAugmenter(ImageAugmenter):
     def _fit(self, images: np.ndarray, codes: np.ndarray, progress: Progress) -> None:
         recipe = resolve(DCGAN_PRESETS, self.get_params())
         require_count("iterations", 1 if recipe.iterations is None else recipe.iterations)
+        require_choice("optimizer", recipe.optimizer, DCGAN_RATES)
         if recipe.width is not None and not recipe.width > 0:
             raise InputError(f"width must be above 0, not {recipe.width!r}")
 

@@ -41,9 +41,8 @@ class DCGANTraining:
             self.generator = build_generator(shape, seed)
             self.discriminator = build_discriminator(shape, seed + 100)
             self.models = self.generator, self.discriminator
-            self.optimizers = [
-                keras_optimizer(recipe.optimizer, recipe.learning_rate) for _ in "gd"
-            ]
+            name = "gan_adam" if recipe.optimizer == "adam" else recipe.optimizer
+            self.optimizers = [keras_optimizer(name, recipe.rate_at(0)) for _ in self.models]
             for optimizer, model in zip(self.optimizers, self.models, strict=True):
                 optimizer.build(model.trainable_weights)
         specs = [

@@ -64,6 +64,11 @@ def fit_features(X: Any, codes: np.ndarray, recipe: Recipe, vectors: Any) -> Fea
     return TableFeatures(ColumnEncoder().fit(X))
 
 
+def view_of(family: str) -> str:
+    """CNNs and RNNs read the same encoding."""
+    return "dnn" if family == "dnn" else "cnn"
+
+
 def independent_units(X: Any, codes: np.ndarray, groups: Any = None) -> np.ndarray:
     """A number shared by samples that are identical or in one group, and so are never split."""
     if groups is not None and len(groups) != len(codes):

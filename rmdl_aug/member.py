@@ -24,6 +24,7 @@ class Member:
     validation_accuracy: float
     history: list[dict[str, float]]
     """At each check: `epoch`, `seconds`, `loss`, `validation_loss` and `validation_accuracy`."""
+    updates: int
 
     def to_keras(self) -> Any:
         from common.models.members import build_member

@@ -43,7 +43,10 @@ class Recipe:
     bigrams: bool
     most_tokens: int
     averaging: bool
+    choose_amount: bool
     epochs: int | None = None
+    early_stopping: bool = True
+    """Without it, all epochs run; the best weights are kept either way."""
 
 
 _on_arrays = partial(Family, weight_decay=0.1, label_smoothing=0.1, finishing=0.4)
@@ -74,6 +77,7 @@ PRESETS = {
         bigrams=False,
         most_tokens=500,
         averaging=False,
+        choose_amount=False,
     ),
     "default": Recipe(
         families={
@@ -99,6 +103,7 @@ PRESETS = {
         bigrams=True,
         most_tokens=400,
         averaging=True,
+        choose_amount=True,
     ),
 }
 
@@ -114,10 +119,13 @@ class WordRecipe:
 WORD_PRESETS = {"paper": WordRecipe(None, careful=False), "default": WordRecipe(0.1, careful=True)}
 
 
+# The paper's 0.01 is Adagrad's rate; Adadelta learns nothing at it.
+DCGAN_RATES = {"adagrad": 0.01, "adadelta": 1.0, "adam": 1e-3}
+
+
 @dataclass(frozen=True)
 class DCGANRecipe:
     optimizer: str
-    learning_rate: float
     decay_steps: int | None
     """The rate falls tenfold over this many steps (Eq. 25); None keeps it."""
     batch_size: int
@@ -135,13 +143,13 @@ class DCGANRecipe:
     """The share of the paper's channels. For this and `iterations`, None decides by device."""
 
     def rate_at(self, step: int) -> float:
-        return self.learning_rate * (0.1 ** (step / self.decay_steps) if self.decay_steps else 1)
+        decay = 0.1 ** (step / self.decay_steps) if self.decay_steps else 1
+        return DCGAN_RATES[self.optimizer] * decay
 
 
 DCGAN_PRESETS = {
     "paper": DCGANRecipe(
         optimizer="adagrad",
-        learning_rate=0.01,
         decay_steps=20_000,
         batch_size=128,
         kernel=5,
@@ -153,8 +161,7 @@ DCGAN_PRESETS = {
         width=1.0,
     ),
     "default": DCGANRecipe(
-        optimizer="gan_adam",
-        learning_rate=1e-3,
+        optimizer="adam",
         decay_steps=None,
         batch_size=64,
         kernel=4,

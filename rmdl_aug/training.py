@@ -18,6 +18,7 @@ from common.training.parallel import DataParallel, input_spec
 from common.training.strategy import convolution_precision, current_strategy
 from rmdl_aug.batches import Inputs
 from rmdl_aug.member import Member, batched_logits
+from rmdl_aug.mixing import REAL_ONLY, Mix
 from rmdl_aug.presets import Family, Recipe
 from rmdl_aug.voting import calibrated
 
@@ -35,6 +36,11 @@ class Material:
     train: np.ndarray
     validation: np.ndarray
     embeddings: np.ndarray | None = None
+    mix: Mix = REAL_ONLY
+
+    @property
+    def real(self) -> np.ndarray:
+        return np.r_[self.train, self.validation]
 
 
 class Learner:
@@ -89,7 +95,7 @@ class MemberTraining:
     ) -> None:
         self.spec, self.shape, self.family, self.material = spec, shape, family, material
         self.started = time.perf_counter()
-        counts = np.bincount(material.codes, minlength=shape.classes)
+        counts = np.bincount(material.codes[material.real], minlength=shape.classes)
         weights = np.maximum(counts, 1) ** -family.balance
         self.learner = Learner(
             spec,
@@ -109,6 +115,7 @@ class MemberTraining:
         steps = epochs * max(self.steps_per_epoch, 0 if recipe.epochs else _STEPS_PER_CHECK[0])
         self.checks = math.ceil(steps / self.steps_per_check)
         self.patience = 2 if shape.kind == "text" else 4
+        self.stops_early = recipe.early_stopping
         # Averaging a lookup table would cost more than training it.
         self.average = (
             self.learner.model.get_weights() if recipe.averaging and shape.kind != "text" else None
@@ -118,7 +125,7 @@ class MemberTraining:
 
     def run(self) -> Member:
         model, material = self.learner.model, self.material
-        batches = material.inputs.training_batches(material.train, self.batch_size, self.rng)
+        batches = self._batches(material.train)
         history: list[dict[str, float]] = []
         losses: list[float] = []
         for _ in range(self.checks):
@@ -139,23 +146,26 @@ class MemberTraining:
             )
             if losses[-1] == min(losses):
                 best, best_steps = (weights, logits, accuracy), self.steps
-            earlier = losses[: -self.patience]
+            earlier = losses[: -self.patience] if self.stops_early else []
             if earlier and min(losses[-self.patience :]) > (1 - _MIN_GAIN) * min(earlier):
                 break
         weights, logits, accuracy = best
         if self.family.finishing:
             model.set_weights(weights)
-            self._finish(max(round(self.family.finishing * best_steps), 2 * self.steps_per_check))
+            useful = best_steps if self.stops_early else self.steps
+            self._finish(max(round(self.family.finishing * useful), 2 * self.steps_per_check))
             weights = model.get_weights()
         self.progress(self.most_steps, self.most_steps)
-        return Member(self.spec, self.shape, weights, logits, accuracy, history)
+        return Member(self.spec, self.shape, weights, logits, accuracy, history, self.steps)
 
     def _finish(self, steps: int) -> None:
         """Labels are too scarce to leave the validation samples unlearned."""
         self.average, self.most_steps = None, self.steps + steps
-        everything = np.concatenate([self.material.train, self.material.validation])
-        batches = self.material.inputs.training_batches(everything, self.batch_size, self.rng)
-        self._train(batches, np.linspace(1, 0, steps, endpoint=False))
+        self._train(self._batches(self.material.real), np.linspace(1, 0, steps, endpoint=False))
+
+    def _batches(self, real: np.ndarray) -> Iterator[np.ndarray]:
+        pool = self.material.mix.pool(real, self.rng)
+        return self.material.inputs.training_batches(pool, self.batch_size, self.rng)
 
     def _train(self, batches: Iterator[np.ndarray], rate_factors: np.ndarray) -> float:
         learner, material, losses, last_factor = self.learner, self.material, [], None

@@ -26,6 +26,7 @@ from rmdl_aug.text_features import as_texts
 
 _NEIGHBOURS = 10
 _MOST_CANDIDATES = 100_000
+_WORDS_AT_ONCE = 200_000
 # In standard errors: how far a word's share of a class must stand out. A lower bar would steer
 # replacements by chance leanings, and so strengthen them.
 _CARRIES_LABEL = 3.0
@@ -154,10 +155,14 @@ class WordVectorAugmenter(Saveable, BaseEstimator):
         sources = np.r_[
             np.tile(np.arange(real), count // real), self.rng_.permutation(real)[: count % real]
         ]
-        texts, replaced = [], 0
-        for source in sources.tolist():
-            text, changes = self._changed(source)
-            texts.append(text)
+        texts, replaced = [""] * count, 0
+        # Copies of a text go together, so that it is split into words once.
+        order = np.argsort(sources, kind="stable")
+        words = np.cumsum(np.diff(self.starts_)[sources[order]])
+        for part in np.split(order, np.flatnonzero(np.diff(words // _WORDS_AT_ONCE)) + 1):
+            changed, changes = self._changed(sources[part]) if len(part) else ([], 0)
+            for position, text in zip(part.tolist(), changed, strict=True):
+                texts[position] = text
             replaced += changes
         self.replaced_share_ = replaced / max(np.diff(self.starts_)[sources].sum(), 1)
         if count and not replaced and self.rate_ != 0:
@@ -166,26 +171,42 @@ class WordVectorAugmenter(Saveable, BaseEstimator):
             )
         return texts, sources
 
-    def _changed(self, source: int) -> tuple[str, int]:
+    def _changed(self, sources: np.ndarray) -> tuple[list[str], int]:
+        """A new copy of each source, and how many words were replaced in all."""
         # Words are at the odd positions, and what lies between them at the even ones.
-        pieces = WRITTEN_WORD.split(self.texts_[source])
-        words = self.word_numbers_[self.starts_[source] : self.starts_[source + 1]]
-        leans = self.leans_[words]
-        totals = np.cumsum(
-            self.weights_[words] * ((leans < 0) | (leans == self.codes_[source])), axis=1
-        )
-        options = self.rng_.permutation(np.flatnonzero(totals[:, -1]))
+        pieces = {at: WRITTEN_WORD.split(self.texts_[at]) for at in set(sources.tolist())}
+        lengths = np.diff(self.starts_)[sources]
+        copy = np.repeat(np.arange(len(sources)), lengths)
+        place = np.arange(len(copy)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        words = self.word_numbers_[self.starts_[sources][copy] + place]
+
+        # A word's options depend on the class of its text.
+        classes = len(self.labels_.classes)
+        case, pairs = pd.factorize(words.astype(int) * classes + self.codes_[sources][copy])
+        leans = self.leans_[pairs // classes]
+        allowed = (leans < 0) | (leans == (pairs % classes)[:, None])
+        totals = np.cumsum(self.weights_[pairs // classes] * allowed, axis=1)
+
         if self.rate_ is None:
-            sentences = np.cumsum([bool(_SENTENCE_END.search(gap)) for gap in pieces[::2]])
-            chosen = options[np.unique(sentences[options], return_index=True)[1]]
+            gaps = (gap for at in sources.tolist() for gap in pieces[at][:-1:2])
+            ends = np.fromiter(map(bool, map(_SENTENCE_END.search, gaps)), bool, len(copy))
+            span = np.cumsum(ends | (place == 0))
+            wanted = np.ones(len(span) + 1)
         else:
             # Rounded at random, so that short texts change too.
-            chosen = options[: int(self.rate_ * len(words) + self.rng_.random())]
-        draws = self.rng_.random((len(chosen), 1)) * totals[chosen, -1:]
-        picks = self.neighbours_[words[chosen], (totals[chosen] > draws).argmax(axis=1)]
-        for position, pick in zip((2 * chosen + 1).tolist(), picks.tolist(), strict=True):
-            pieces[position] = _in_the_case_of(pieces[position], self.candidates_[pick])
-        return "".join(pieces), len(chosen)
+            span, wanted = copy, np.floor(self.rate_ * lengths + self.rng_.random(len(lengths)))
+        options = np.flatnonzero(totals[case, -1])
+        options = options[np.argsort(span[options] + self.rng_.random(len(options)))]
+        rank = np.arange(len(options)) - np.searchsorted(span[options], span[options])
+        chosen = options[rank < wanted[span[options]]]
+        draws = self.rng_.random((len(chosen), 1)) * totals[case[chosen], -1:]
+        picks = self.neighbours_[words[chosen], (totals[case[chosen]] > draws).argmax(axis=1)]
+
+        copies = [pieces[at].copy() for at in sources.tolist()]
+        changes = (part.tolist() for part in (copy[chosen], 2 * place[chosen] + 1, picks))
+        for number, at, pick in zip(*changes, strict=True):
+            copies[number][at] = _in_the_case_of(copies[number][at], self.candidates_[pick])
+        return list(map("".join, copies)), len(chosen)
 
 
 def _in_the_case_of(old: str, new: str) -> str:

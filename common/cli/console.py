@@ -22,6 +22,7 @@ from common.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
+_SECONDS_TO_JUDGE_PACE = 10
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -85,7 +86,10 @@ def reports_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Bars with the time left on a terminal, and a line for every tenth of a task elsewhere."""
+    """Bars with the time left on a terminal, and a line for every tenth of a task elsewhere.
+
+    A long task also says, once its pace is known, how long it will take.
+    """
     console = _console(stderr=True)
     columns = (
         bars.TextColumn("{task.description}", markup=False),
@@ -95,6 +99,7 @@ def progress_bars() -> Iterator[Progress]:
     )
     tasks: dict[str, bars.TaskID] = {}
     tenths: dict[str, int] = {}
+    announced: set[str] = set()
     with bars.Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as display:
@@ -105,11 +110,16 @@ def progress_bars() -> Iterator[Progress]:
             state = display.tasks[tasks[task]]
             if done < state.completed:
                 display.reset(tasks[task])
-            display.update(tasks[task], completed=done, total=total)
+            display.update(tasks[task], completed=done, total=total, visible=done < total)
             tenth = 10 * done // max(total, 1)
             if not console.is_terminal and tenths.get(task) != tenth:
                 tenths[task] = tenth
                 left = f", {state.time_remaining:.0f} s left" if state.time_remaining else ""
                 say(f"{task}: {10 * tenth}%{left}", stderr=True)
+            if task not in announced and (state.elapsed or 0) > _SECONDS_TO_JUDGE_PACE:
+                announced.add(task)
+                if (state.time_remaining or 0) > 90:
+                    minutes = (state.time_remaining or 0) / 60
+                    console.print(f"{task} will take up to about {minutes:.0f} more minutes.")
 
         yield report

@@ -43,11 +43,7 @@ class Samples:
 
     @classmethod
     def split(cls, train: tuple[Any, Any], test: tuple[Any, Any]) -> "Samples":
-        X = (
-            [*train[0], *test[0]]
-            if isinstance(train[0], list)
-            else np.concatenate([train[0], test[0]])
-        )
+        X = joined([train[0], test[0]])
         y = pd.Series(np.concatenate([np.ravel(train[1]), np.ravel(test[1])]))
         return replace(cls.numbered(X, y), test=np.arange(len(X)) >= len(train[0]))
 
@@ -59,6 +55,13 @@ def take(X: Any, positions: Sequence[int] | np.ndarray) -> Any:
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.iloc[positions]
     return X[positions] if isinstance(X, np.ndarray) else [X[at] for at in positions]
+
+
+def joined(parts: Sequence[Any]) -> Any:
+    """Lists, arrays or frames, one after the other."""
+    if isinstance(parts[0], list):
+        return [sample for part in parts for sample in part]
+    return pd.concat(parts) if isinstance(parts[0], pd.DataFrame) else np.concatenate(parts)
 
 
 def read_labelled(

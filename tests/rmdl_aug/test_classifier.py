@@ -98,11 +98,11 @@ def test_the_augmenter_never_sees_validation_samples(wine, monkeypatch):
     monkeypatch.setattr(
         training.MemberTraining, "run", lambda self: materials.append(self.material) or run(self)
     )
-    model = RMDLClassifier(n_members=1, epochs=2).fit(
+    model = RMDLClassifier(n_members=1, epochs=2, choose_amount=False).fit(
         *wine, augmenter=FunctionSampler(func=spy, validate=False)
     )
     (material,) = materials
-    assert len(seen[0]) == 16 and len(material.train) == 46
+    assert len(seen[0]) == 16 and len(material.mix.generated) == 30
     unseen = model.features_.encode(wine[0].drop(index=seen[0]), "dnn").values
     np.testing.assert_array_equal(material.inputs.take(material.validation), unseen)
 

@@ -105,3 +105,22 @@ def test_augment_texts_leaves_the_test_part_alone(reviews, tmp_path):
     written = pd.read_csv(tmp_path / "texts.csv")
     assert written["synthetic"].tolist() == [0] * 80 + [1] * 400
     assert written["text"][:80].tolist() == table["review"][table["split"] == "train"].tolist()
+
+
+def test_training_with_augmentation_lists_what_it_tried(folder, tmp_path):
+    options = ["--members", 1, "--epochs", 2, "--iterations", 10, "--out", tmp_path / "run"]
+    command("train", folder, "--augment", *options)
+    trials = pd.read_csv(tmp_path / "run/amounts.csv")
+    assert trials["source"][:3].tolist() == ["none", "PairAugmenter", "DCGANAugmenter"]
+    assert trials["chosen"].sum() == 1
+    assert "need --augment" in command("train", folder, *options).stderr
+
+
+def test_reproduce_gives_the_control_as_many_updates(tmp_path):
+    options = ["--members", 4, "--epochs", 2, "--iterations", 10, "--out", tmp_path]
+    result = command("reproduce", "--dataset", "digits", *options)
+    assert "error rate (%) from 500 samples" in result.stdout
+    table = pd.read_csv(tmp_path / "table_1.csv", index_col="model")
+    assert table.index.tolist() == ["DNN", "CNN", "RNN", "3 members", "4 members", "Linear SVM"]
+    assert table["plain_updates"][:5].tolist() == table["augmented_updates"][:5].tolist()
+    assert table["plain"]["Linear SVM"] < 15 and table["plain"]["4 members"] < 30

@@ -1,0 +1,42 @@
+"""Which augmenters suit which samples."""
+
+from typing import Any
+
+from common.files import PathLike
+
+IMAGE_METHODS = ("pairs", "dcgan")
+_NEW_PER_REAL = 4
+_MOST_NEW_PIXELS = 100_000_000
+
+
+def augmenters_for(
+    X: Any,
+    *,
+    preset: str | None = None,
+    methods: tuple[str, ...] = IMAGE_METHODS,
+    iterations: int | None = None,
+    vectors: Any = None,
+    checkpoint_dir: PathLike | None = None,
+    sheet_dir: PathLike | None = None,
+) -> list[Any]:
+    """Word vectors for texts, the Gaussian for a table, and `methods` for images."""
+    from common import GaussianAugmenter
+    from rmdl_aug import DCGANAugmenter, PairAugmenter, WordVectorAugmenter
+    from rmdl_aug.features import kind_of
+
+    if kind_of(X) == "text":
+        return [WordVectorAugmenter(vectors=vectors, preset=preset)]
+    if kind_of(X) == "table":
+        return [GaussianAugmenter()]
+    count = max(min(_NEW_PER_REAL * len(X), _MOST_NEW_PIXELS // X[0].size), len(X))
+    pairs = PairAugmenter(n_samples=count)
+    gan = DCGANAugmenter(
+        preset=preset,
+        iterations=iterations,
+        checkpoint_dir=checkpoint_dir,
+        sheet_dir=sheet_dir,
+        n_samples=count,
+    )
+    if iterations and (methods == ("pairs",) or iterations < pairs.iterations):
+        pairs.iterations = iterations
+    return [{"pairs": pairs, "dcgan": gan}[method] for method in methods]

@@ -1,0 +1,116 @@
+"""Generated samples beside the real ones, and how many of them members should see."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.base import clone
+
+from common.augmenters.rows import draw_evenly
+from common.data.samples import joined, take
+from common.errors import InputError
+from common.progress import Progress
+from rmdl_aug.features import checked
+from rmdl_aug.voting import calibrated
+
+_FIRST_SHARE, _LARGER_SHARE = 0.25, 0.5
+_STANDARD_ERRORS = 1.64  # One-sided, at 5%.
+
+
+@dataclass(frozen=True)
+class Mix:
+    source: str
+    generated: np.ndarray
+    """Positions among all the samples."""
+    share: float | None
+    """Of each batch, on average. None gives every sample, real or not, the same chance."""
+
+    def pool(self, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The positions to draw batches from."""
+        if not self.share or not len(self.generated):
+            return np.r_[real, self.generated]
+        total = max(len(real) / (1 - self.share), len(self.generated) / self.share)
+        wanted = round(total * self.share)
+        return np.r_[
+            draw_evenly(real, round(total) - wanted, rng), draw_evenly(self.generated, wanted, rng)
+        ]
+
+
+REAL_ONLY = Mix("none", np.arange(0), 0.0)
+
+
+def with_generated(
+    augmenters: Sequence[Any],
+    X: Any,
+    labels: np.ndarray,
+    train: np.ndarray,
+    seed: int,
+    progress: Progress,
+) -> tuple[Any, np.ndarray, list[Mix]]:
+    """All samples, then what each augmenter made from the `train` ones alone."""
+    parts, label_parts, sources = [X], [labels], []
+    for augmenter in augmenters:
+        augmenter = clone(augmenter, safe=False)
+        if getattr(augmenter, "random_state", 0) is None:
+            augmenter.random_state = seed
+        shows_progress = "progress" in inspect.signature(augmenter.fit_resample).parameters
+        more, more_labels = augmenter.fit_resample(
+            take(X, train), labels[train], **({"progress": progress} if shows_progress else {})
+        )
+        name, more_labels = type(augmenter).__name__, np.asarray(more_labels)
+        if not np.array_equal(more_labels[: len(train)], labels[train]):
+            raise InputError(f"{name} must return the real samples first, then any new ones")
+        first, new = sum(map(len, parts)), np.arange(len(train), len(more_labels))
+        parts.append(take(checked(more), new))
+        label_parts.append(more_labels[new])
+        sources.append(Mix(name, first + np.arange(len(new)), None))
+    return joined(parts), np.concatenate(label_parts), sources
+
+
+def all_of(sources: Sequence[Mix], share: float | None = None) -> Mix:
+    positions = np.concatenate([source.generated for source in sources])
+    return Mix(" + ".join(source.source for source in sources), positions, share)
+
+
+def choose(
+    sources: Sequence[Mix], probe: Callable[[Mix], np.ndarray], codes: np.ndarray
+) -> tuple[Mix, list[dict[str, Any]]]:
+    """The mix to train with, and the trials. `probe` trains one member for validation logits.
+
+    Generated samples must lower the validation loss by more than chance would, or none are used.
+    """
+    trials: list[tuple[Mix, np.ndarray, float]] = []
+
+    def losses(mix: Mix) -> np.ndarray:
+        logits = probe(mix).astype(float)
+        scaled = log_softmax(calibrated(logits, codes)[0] * logits, axis=1)
+        each = -scaled[np.arange(len(codes)), codes]
+        trials.append((mix, each, float(np.mean(logits.argmax(axis=1) == codes))))
+        return each
+
+    plain = losses(REAL_ONLY)
+
+    def helps(mix: Mix) -> bool:
+        gains = plain - losses(mix)
+        return gains.mean() > _STANDARD_ERRORS * gains.std() / np.sqrt(max(len(gains) - 1, 1))
+
+    helpful = [source for source in sources if helps(all_of([source], _FIRST_SHARE))]
+    chosen = REAL_ONLY
+    if helpful:
+        losses(all_of(helpful, _LARGER_SHARE))
+        names = {source.source for source in helpful} | {all_of(helpful).source}
+        fit = [trial for trial in trials if trial[0].source in names]
+        chosen = min(fit, key=lambda trial: trial[1].mean())[0]
+    return chosen, [
+        {
+            "source": mix.source,
+            "share": mix.share,
+            "validation_accuracy": accuracy,
+            "validation_loss": float(each.mean()),
+            "chosen": mix is chosen,
+        }
+        for mix, each, accuracy in trials
+    ]
