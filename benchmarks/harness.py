@@ -10,15 +10,24 @@ from pathlib import Path
 
 import pandas as pd
 
+from common import read_table
 from common.data.writing import write_table
+from common.evaluation.splits import Study
 
 RESULTS = Path("out/benchmarks")
+UNTUNED = ("lymphography", "movement_libras", "srbct_1500", "yeast")
+"""The development tables that no recipe was tuned on."""
 
 
 def data_folder() -> Path:
     if "SMALLSAMPLE_DATA" not in os.environ:
         sys.exit("Set SMALLSAMPLE_DATA to the folder that holds the data sets.")
     return Path(os.environ["SMALLSAMPLE_DATA"])
+
+
+def development_tables() -> dict[str, Study]:
+    files = sorted((data_folder() / "tabular/dev").glob("*.csv"))
+    return {file.stem: Study.of(*read_table(file).split("label")) for file in files}
 
 
 def resumable(name: str, measure: Callable[[], pd.DataFrame]) -> pd.DataFrame:

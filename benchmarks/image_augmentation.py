@@ -18,7 +18,7 @@ from rmdl_aug.choices import augmenters_for
 from rmdl_aug.experiment import train_and_test
 
 FOLDER = RESULTS / "image_augmentation"
-GAN_STEPS = 1500
+GAN_STEPS = 1000
 EPOCHS = {50: 30, 500: 8}
 RUNS = [f"{n}:{size}:{seed}" for seed in range(3) for size in EPOCHS for n in ("mnist", "cifar10")]
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from benchmarks.harness import data_folder, resumable
-from common import GaussianAugmenter, NoiseAugmenter, SMOTEAugmenter, read_table
+from benchmarks.harness import development_tables, resumable
+from common import GaussianAugmenter, NoiseAugmenter, SMOTEAugmenter
 from common.data.named import load_table
 from common.evaluation.paired import summarise
 from common.evaluation.splits import Study
@@ -53,9 +53,7 @@ def main() -> None:
     report("paper", papers)
     control = experiment.run_protocol(papers, {}, classifiers=["logistic"])
     print(f"Logistic regression with no augmentation: {control['accuracy'].mean():.1f}")
-    files = sorted((data_folder() / "tabular/dev").glob("*.csv"))
-    development = {file.stem: Study.of(*read_table(file).split("label")) for file in files}
-    report("dev", development, sizes=(20, 35, 50), repeats=10)
+    report("dev", development_tables(), sizes=(20, 35, 50), repeats=10)
 
 
 if __name__ == "__main__":

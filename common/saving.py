@@ -2,9 +2,9 @@
 
 Nothing in a file is executed. Objects are rebuilt only from classes that an installed package
 lists under the `smallsample.saveable` entry point, by setting their attributes.
+scikit-learn's own estimators are stored by skops.
 """
 
-import copy
 import json
 import pkgutil
 import zipfile
@@ -32,11 +32,7 @@ class Saveable:
     """Options that are needed only for fitting, and are saved only if they name a file."""
 
     def save(self, path: PathLike) -> None:
-        stored = copy.copy(self)
-        for name in self._stored_without:
-            if not isinstance(getattr(self, name), str | PurePath):
-                setattr(stored, name, None)
-        save(stored, path)
+        save(self, path)
 
 
 def save(model: object, path: PathLike) -> None:
@@ -122,7 +118,17 @@ def _pack(value: Any, archive: zipfile.ZipFile) -> Any:
             return {"dtype": str(value)}
         case np.random.Generator() | np.random.RandomState():
             return {"generator": pack(np.random.default_rng(value).bit_generator.state)}
-    return {"class": _saved_name(value), "attributes": pack(vars(value))}
+    if type(value).__module__.startswith("sklearn."):
+        from common import sklearn_files
+
+        name = f"{len(archive.filelist)}.skops"
+        archive.writestr(name, sklearn_files.to_bytes(value), zipfile.ZIP_DEFLATED)
+        return {"skops": name}
+    name, attributes = _saved_name(value), dict(vars(value))
+    for option in getattr(value, "_stored_without", ()):
+        if not isinstance(attributes[option], str | PurePath):
+            attributes[option] = None
+    return {"class": name, "attributes": pack(attributes)}
 
 
 def _unpack(node: Any, archive: zipfile.ZipFile) -> Any:
@@ -160,6 +166,10 @@ def _unpack(node: Any, archive: zipfile.ZipFile) -> Any:
             return pd.api.types.pandas_dtype(name)
         case {"generator": state}:
             return _generator(unpack(state))
+        case {"skops": name}:
+            from common import sklearn_files
+
+            return sklearn_files.from_bytes(archive.read(name))
         case {"class": name, "attributes": attributes}:
             if name not in _allowlist():
                 raise ValueError(f"{name!r} is not a class that may be loaded")

@@ -24,9 +24,6 @@ IterationsOption = Annotated[
     int | None, typer.Option(min=1, help="Generator updates, in place of the preset's.")
 ]
 RepeatsOption = Annotated[int, typer.Option(min=1, help="Random 60/40 splits to score.")]
-GroupsOption = Annotated[
-    str | None, typer.Option(help="A column, such as the patient, that splits keep whole.")
-]
 MergeOption = Annotated[
     list[str] | None, typer.Option(help="Also score classes as one: early=I,II. May be repeated.")
 ]
@@ -85,7 +82,7 @@ def train(
     label: cli.LabelOption = None,
     out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/hcc-wgan-dnn"),
     merge: MergeOption = None,
-    groups: GroupsOption = None,
+    groups: cli.GroupsOption = None,
     repeats: RepeatsOption = 10,
     seed: cli.SeedOption = 0,
     preset: cli.PresetOption = cli.Preset.default,
@@ -141,14 +138,9 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
+    model = cli.check_prediction_files(model, samples, out)
+
     from common.data.tables import id_columns, read_table
-    from common.data.writing import check_table_name
-
-    model = cli.model_file(model)
-    check_table_name(out)
-    check_outputs([out], [model, samples])
-    samples.stat()
-
     from hcc_wgan_dnn import WGANDNNClassifier
 
     fitted = cli.load_model(model, WGANDNNClassifier)
@@ -185,7 +177,7 @@ def reproduce(
     ),
     rows: Annotated[int, typer.Option(min=20, help="Synthetic rows for each class.")] = 4000,
     merge: MergeOption = None,
-    groups: GroupsOption = None,
+    groups: cli.GroupsOption = None,
     repeats: RepeatsOption = 3,
     seed: cli.SeedOption = 0,
     preset: cli.PresetOption = cli.Preset.default,

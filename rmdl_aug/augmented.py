@@ -12,7 +12,8 @@ from PIL import Image
 
 from common.data.tables import SYNTHETIC
 from common.data.writing import write_table
-from common.evaluation.image_quality import save_sheet
+from common.evaluation.image_quality import sheet_image
+from common.files import atomic
 from rmdl_aug.pixel_features import with_channels
 
 Labelled = tuple[Any, np.ndarray]
@@ -29,10 +30,7 @@ def write_texts(real: Labelled, new: Labelled, path: Path) -> None:
 
 def write_new_images(real: Labelled, new: Labelled, folder: Path) -> None:
     """`images/CLASS/*.png`, whole or not at all, and a sheet with a few real ones on its left."""
-    seen, made = with_channels(real[0]), with_channels(new[0])
-    # Arrays in other units, such as 0 to 1, are stretched to bytes.
-    low, high = (0, 255) if seen.dtype == np.uint8 else (float(seen.min()), float(seen.max()))
-    seen, made = ((part.astype(np.float32) - low) / (high - low or 1) for part in (seen, made))
+    made = _fractions(new[0], real[0])
     unfinished = folder / f".{uuid.uuid4().hex}"
     try:
         for number, (image, label) in enumerate(zip(made, new[1], strict=True), start=1):
@@ -43,13 +41,25 @@ def write_new_images(real: Labelled, new: Labelled, folder: Path) -> None:
         unfinished.rename(folder / "images")
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
-    rows = []
+    with atomic(folder / "sheet.png") as temporary:
+        contact_sheet(real, new).save(temporary)
+
+
+def contact_sheet(real: Labelled, new: Labelled) -> Image.Image:
+    """A row for each class: a few real images, a gap, then new ones."""
+    seen, made, rows = _fractions(real[0], real[0]), _fractions(new[0], real[0]), []
     for name in np.unique(real[1])[:_SHEET_CLASSES]:
         left = np.full((_SHEET_REAL + 1, *seen.shape[1:]), 0.5)
         own = seen[real[1] == name][:_SHEET_REAL]
         left[: len(own)] = own
         rows.append(2 * np.concatenate([left, made[new[1] == name][:_SHEET_NEW]]) - 1)
-    save_sheet(rows, folder / "sheet.png")
+    return sheet_image(rows)
+
+
+def _fractions(images: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """Bytes keep their brightness; other units are stretched over the real images' range."""
+    low, high = (0, 255) if real.dtype == np.uint8 else (float(real.min()), float(real.max()))
+    return (with_channels(images).astype(np.float32) - low) / (high - low or 1)
 
 
 def _folder_name(label: Any) -> str:

@@ -3,24 +3,19 @@
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from common import cli
 from common.errors import InputError, naming, require_choice
 from common.files import check_outputs
+from rmdl_aug import cli_samples
+from rmdl_aug.cli_samples import ImageSizeOption, TextOption, VectorsOption
 
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
 
-TextOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
-VectorsOption = Annotated[
-    Path | None, typer.Option(help="A GloVe or word2vec file, or a gensim-data name.")
-]
 TrainSizeOption = Annotated[int | None, typer.Option(min=4, help="Use only this many samples.")]
-ImageSizeOption = Annotated[
-    int | None, typer.Option(min=4, max=512, help="Reduce image files to this side; else 64.")
-]
 IterationsOption = Annotated[
     int | None, typer.Option(min=1, help="Training steps of the image augmenter.")
 ]
@@ -61,9 +56,7 @@ def train(
         float, typer.Option(min=0, max=0.9, help="Held out if the data has no test part; may be 0.")
     ] = 0.2,
     train_size: TrainSizeOption = None,
-    groups: Annotated[
-        str | None, typer.Option(help="A column, such as the author, that splits keep whole.")
-    ] = None,
+    groups: cli.GroupsOption = None,
     image_size: ImageSizeOption = None,
     flips: Annotated[
         bool | None, typer.Option(help="Whether mirrored images keep their class; else inferred.")
@@ -81,13 +74,8 @@ def train(
     check_outputs([out / name for name in names], [data, vectors])
     if (method or iterations) and not augment:
         raise InputError("--method and --iterations need --augment")
-    reading = {
-        "categorical": categorical or (),
-        "decimal": decimal,
-        "encoding": encoding,
-        "sheet": sheet,
-    }
-    samples = _labelled(
+    reading = {"categorical": categorical, "decimal": decimal, "encoding": encoding, "sheet": sheet}
+    samples = cli_samples.labelled(
         data, label=label, text=text, groups=groups, longest_side=image_size, **reading
     )
 
@@ -134,9 +122,7 @@ def train(
 @cli.reports_errors
 def predict(
     model: Annotated[Path, typer.Argument(help="A model file, or the folder that `train` wrote.")],
-    data: Annotated[
-        Path, typer.Argument(help="A folder, an image, a table, .npz, or .txt with a text a line.")
-    ],
+    data: cli_samples.NewDataArgument,
     out: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")] = Path("out/predictions.csv"),
     text: TextOption = None,
     decimal: cli.DecimalOption = None,
@@ -144,33 +130,16 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
-    from common.data.writing import check_table_name
+    model = cli.check_prediction_files(model, data, out)
 
-    model = cli.model_file(model)
-    check_table_name(out)
-    check_outputs([out], [model, data])
-    data.stat()
-
-    from common.data.samples import read_new
     from rmdl_aug import RMDLClassifier
 
     fitted = cli.load_model(model, RMDLClassifier)
-    encoder = getattr(fitted.features_, "encoder", None)
-    with naming(data), cli.progress_bars() as progress:
-        samples = read_new(
-            data,
-            kind=fitted.features_.kind,
-            shape=fitted.features_.sample,
-            text=text or fitted.text_column_,
-            progress=progress,
-            categorical=encoder.verbatim_columns() if encoder else (),
-            decimal=decimal,
-            encoding=encoding,
-            sheet=sheet,
-        )
-        probabilities = fitted.predict_proba(samples.X, progress=progress)
-    for note in encoder.unseen_values(samples.X) if encoder and encoder.categories_ else []:
-        cli.say(note, stderr=True)
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    with naming(data):
+        samples = cli_samples.new(data, fitted.features_, text or fitted.text_column_, **reading)
+        with cli.progress_bars() as progress:
+            probabilities = fitted.predict_proba(samples.X, progress=progress)
     cli.write_predictions(samples.ids, fitted.classes_, probabilities, out)
 
 
@@ -201,7 +170,7 @@ def augment(
         raise InputError(f"{out}: is inside {data}, where new samples would pass for real ones")
     if (out / "images").exists():
         raise InputError(f"{out / 'images'}: exists already; remove it, or choose another --out")
-    samples = _labelled(
+    samples = cli_samples.labelled(
         data, label=label, text=text, longest_side=image_size, encoding=encoding, sheet=sheet
     )
 
@@ -293,25 +262,3 @@ def reproduce(
     if not results:
         raise InputError("no data set could be loaded; --dataset digits needs no download")
     cli.say(f"\nThe published figures come from whole corpora. Results are in {out}")
-
-
-def _labelled(data: Path, **options: Any) -> Any:
-    if not data.exists():
-        from common.data.corpora import CORPORA
-
-        if str(data).lower() not in CORPORA:
-            raise InputError(
-                f"{data}: is neither a file, a folder, nor one of {', '.join(CORPORA)}"
-            )
-        return CORPORA[str(data).lower()]()
-
-    from common.data.labels import Labels
-    from common.data.samples import read_labelled
-
-    with cli.progress_bars() as progress:
-        samples = read_labelled(data, progress=progress, **options)
-    for note in samples.notes:
-        cli.say(note, stderr=True)
-    with naming(data):
-        Labels.fit(samples.y)
-    return samples

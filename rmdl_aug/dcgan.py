@@ -63,9 +63,9 @@ class DCGANAugmenter(ImageAugmenter):
 
         small = max(images.shape[1:3]) <= 16
         width = recipe.width or (1.0 if on_gpu() else 0.5 if small else 0.25)
-        # About 150 passes over the images on a CPU, and 600 on a GPU.
-        passes = (600 if on_gpu() else 150) * len(images) / recipe.batch_size
-        iterations = recipe.iterations or int(np.clip(passes, 3000, 50_000 if on_gpu() else 8000))
+        # About 40 passes over the images on a CPU, and 600 on a GPU.
+        passes = (600 if on_gpu() else 40) * len(images) / recipe.batch_size
+        iterations = recipe.iterations or int(np.clip(passes, 2000, 50_000 if on_gpu() else 8000))
         self.shape_of_networks_ = shape = DCGANShape(
             images.shape[1:],
             len(self.class_counts_),
@@ -73,7 +73,8 @@ class DCGANAugmenter(ImageAugmenter):
             recipe.kernel,
         )
         self.vets_, seed = recipe.vets, int(self.rng_.integers(2**30))
-        training = DCGANTraining(shape, recipe, seed)
+        training = DCGANTraining(shape, recipe, images, codes, seed)
+        self.latents_ = training.latents
 
         def keep_weights_and_draw() -> None:
             self.weights_, self.history_ = training.kept_weights(), training.history
@@ -87,7 +88,7 @@ class DCGANAugmenter(ImageAugmenter):
 
         identity = images, codes, repr((shape, recipe, iterations, seed))
         checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
-        training.run(images, codes, iterations, checkpoint, progress, keep_weights_and_draw)
+        training.run(iterations, checkpoint, progress, keep_weights_and_draw)
         keep_weights_and_draw()
 
     def _sample(self, codes: np.ndarray) -> np.ndarray:
@@ -101,9 +102,7 @@ class DCGANAugmenter(ImageAugmenter):
         return images[np.arange(len(codes)) + len(codes) * (second > first)]
 
     def _generated(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        from rmdl_aug.dcgan_training import conditioned_noise
-
-        return self._run(0, conditioned_noise(codes, len(self.class_counts_), rng))
+        return self._run(0, self.latents_.draw(codes, rng))
 
     def _run(self, which: int, inputs: np.ndarray) -> np.ndarray:
         network = _networks(self.shape_of_networks_)[which]

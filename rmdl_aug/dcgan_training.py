@@ -14,15 +14,10 @@ from common.training.checkpoints import Checkpoint
 from common.training.optimizers import keras_optimizer
 from common.training.parallel import DataParallel
 from common.training.strategy import current_strategy
+from rmdl_aug.latents import Latents, anchors_of
 from rmdl_aug.presets import DCGANRecipe
 
 _STEPS_PER_CHECK = 100
-_CLASS_SIGNAL = 3.0  # A plain one-hot would be lost among a hundred noise values.
-
-
-def conditioned_noise(codes: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
-    noise = rng.standard_normal((len(codes), LATENT))
-    return np.c_[noise, _CLASS_SIGNAL * np.eye(classes)[codes]].astype(np.float32)
 
 
 def shifted(images: tf.Tensor, offsets: tf.Tensor) -> tf.Tensor:
@@ -35,8 +30,20 @@ def shifted(images: tf.Tensor, offsets: tf.Tensor) -> tf.Tensor:
 
 
 class DCGANTraining:
-    def __init__(self, shape: DCGANShape, recipe: DCGANRecipe, seed: int) -> None:
+    def __init__(
+        self,
+        shape: DCGANShape,
+        recipe: DCGANRecipe,
+        images: np.ndarray,
+        codes: np.ndarray,
+        seed: int,
+    ) -> None:
         self.shape, self.recipe, self.seed = shape, recipe, seed
+        self.images, self.codes = images, codes
+        self.anchors, self.latents = None, Latents.plain(shape.classes)
+        if recipe.anchoring:
+            self.anchors = anchors_of(images, seed)
+            self.latents = Latents.around(self.anchors, codes)
         with current_strategy().scope():
             self.generator = build_generator(shape, seed)
             self.discriminator = build_discriminator(shape, seed + 100)
@@ -65,11 +72,14 @@ class DCGANTraining:
             return self.discriminator(moved, training=True)
 
         with tf.GradientTape(persistent=True) as tape:
-            on_real, on_fake = judged(real, 0), judged(self.generator(noise, training=True), 1)
+            fake = self.generator(noise, training=True)
+            each = self._losses(judged(real, 0), judged(fake, 1), codes)
             replicas = tf.distribute.get_replica_context().num_replicas_in_sync
-            losses = [
-                tf.reduce_mean(each) / replicas for each in self._losses(on_real, on_fake, codes)
-            ]
+            losses = [tf.reduce_mean(own) / replicas for own in each]
+            if self.recipe.anchoring:
+                # Every second image is drawn from a real one's latent point.
+                missed = tf.reduce_mean((fake[::2] - real[::2]) ** 2)
+                losses[0] += self.recipe.anchoring * missed / replicas
         gradients = [
             tape.gradient(own, model.trainable_weights)
             for own, model in zip(losses, self.models, strict=True)
@@ -91,16 +101,18 @@ class DCGANTraining:
         misread = entropy(own[:, :-1], on_real[:, :-1])
         return [tf.nn.softplus(-fake), tf.nn.softplus(-real) + tf.nn.softplus(fake) + misread]
 
-    def step(self, images: np.ndarray, codes: np.ndarray, number: int) -> tf.Tensor:
+    def step(self, number: int) -> tf.Tensor:
+        images, codes = self.images, self.codes
         rng, replicas = np.random.default_rng([self.seed, number]), self.update.replicas
-        batch = rng.integers(
-            len(images), size=replicas * max(self.recipe.batch_size // replicas, 2)
-        )
+        share = 2 * max(self.recipe.batch_size // (2 * replicas), 1)
+        batch = rng.integers(len(images), size=replicas * share)
         reach = min(self.shape.image[:2]) // 10
         offsets = rng.integers(-reach, reach + 1, (len(batch), 2, 2), dtype=np.int32)
         for optimizer in self.optimizers if self.recipe.decay_steps else []:
             optimizer.learning_rate.assign(self.recipe.rate_at(number))
-        noise = conditioned_noise(codes[batch], self.shape.classes, rng)
+        noise = self.latents.draw(codes[batch], rng)
+        if self.anchors is not None:
+            noise[::2, :LATENT] = self.anchors[batch[::2]]
         losses = self.update(images[batch], codes[batch], noise, offsets)
         if self.recipe.averaging:
             update_average(self.average, self.generator, number + 1, least_share=0.02)
@@ -108,8 +120,6 @@ class DCGANTraining:
 
     def run(
         self,
-        images: np.ndarray,
-        codes: np.ndarray,
         iterations: int,
         checkpoint: Checkpoint,
         progress: Progress,
@@ -124,7 +134,7 @@ class DCGANTraining:
             end, losses = min(start + _STEPS_PER_CHECK, iterations), []
             for number in range(start, end):
                 progress("Training the DCGAN", number, iterations)
-                losses.append(self.step(images, codes, number))
+                losses.append(self.step(number))
             means = np.mean(np.sum(losses, axis=1), axis=0).tolist()
             if not np.isfinite(means).all():
                 raise TrainingError(f"the DCGAN's loss stopped being a number by step {end}")

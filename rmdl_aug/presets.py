@@ -135,6 +135,8 @@ class DCGANRecipe:
     k + 1, the generator gains by drawing only the most typical images."""
     augments: bool
     """Whether real and generated images are shifted, differentiably, before they are judged."""
+    anchoring: float
+    """The weight on redrawing real images from their latent points; see `latents`."""
     averaging: bool
     vets: bool
     """Whether the discriminator chooses the better of two images for each one asked for."""
@@ -155,6 +157,7 @@ DCGAN_PRESETS = {
         kernel=5,
         within_class=False,
         augments=False,
+        anchoring=0.0,
         averaging=False,
         vets=False,
         iterations=140_000,
@@ -167,6 +170,7 @@ DCGAN_PRESETS = {
         kernel=4,
         within_class=True,
         augments=True,
+        anchoring=60.0,
         averaging=True,
         vets=True,
         iterations=None,

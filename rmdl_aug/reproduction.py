@@ -33,7 +33,7 @@ class Size:
 
 
 SIZES = {
-    "laptop": Size(images=500, texts=500, tested=2000, epochs=8, iterations=1500),
+    "laptop": Size(images=500, texts=500, tested=2000, epochs=8, iterations=1000),
     "paper": Size(images=5000, texts=None, tested=None, epochs=None, iterations=None),
 }
 

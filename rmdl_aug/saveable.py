@@ -1,6 +1,7 @@
 """The classes of this package that a model file may hold, by the name that it saves them under."""
 
 CLASSES = {
+    "rmdl_aug.Latents": "rmdl_aug.latents:Latents",
     "rmdl_aug.Member": "rmdl_aug.member:Member",
     "rmdl_aug.PixelFeatures": "rmdl_aug.pixel_features:PixelFeatures",
     "rmdl_aug.RMDLClassifier": "rmdl_aug.classifier:RMDLClassifier",

@@ -20,6 +20,7 @@ from common import (
     SMOTEAugmenter,
     load,
 )
+from cross_paper import AutoAugmenter
 from hcc_wgan_dnn import FilteredWGAN
 from wgan_mtd import MTD, WGAN, WGANMTD
 
@@ -27,6 +28,7 @@ AUGMENTERS = {
     "noise": NoiseAugmenter,
     "smote": SMOTEAugmenter,
     "gaussian": GaussianAugmenter,
+    "auto": AutoAugmenter,
     "mtd": MTD,
     "wgan": partial(WGAN, iterations=100),
     "wgan_mtd": partial(WGANMTD, iterations=100),

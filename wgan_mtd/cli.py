@@ -46,9 +46,7 @@ def augment(
     preset: cli.PresetOption = cli.Preset.default,
     method: Annotated[Method, typer.Option(help="Or one of its baselines.")] = Method.wgan_mtd,
     check: Annotated[bool, typer.Option(help="Measure accuracy before and after.")] = True,
-    groups: Annotated[
-        str | None, typer.Option(help="A column, such as the patient, that the check keeps whole.")
-    ] = None,
+    groups: cli.GroupsOption = None,
     plot: Annotated[bool, typer.Option(help="Save a picture beside the table.")] = True,
     save: Annotated[Path | None, typer.Option(help="Also save the fitted augmenter.")] = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,

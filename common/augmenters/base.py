@@ -77,8 +77,8 @@ class TableAugmenter(Saveable, BaseSampler):
 
     def sample_encoded(self, counts: np.ndarray) -> Encoded:
         """`counts[code]` new rows of each class, as `encoder_` would transform them."""
-        rows, codes = self._valid_rows(counts)
-        return self.encoder_.transform(rows), codes
+        rows, codes = self._drawn(counts)
+        return self.encoder_.rounded(rows, self._bounds(codes)), codes
 
     def fit_resample(self, X: Any, y: Any, *, progress: Progress = silent) -> tuple[Any, Any]:
         """The real rows unchanged, followed by the new ones."""
@@ -154,20 +154,20 @@ class TableAugmenter(Saveable, BaseSampler):
         check_is_fitted(self)
         planned = np.array(list(self.sampling_strategy_.values()))
         counts = planned if total is None else self._in_proportion(total)
-        rows, codes = self._valid_rows(counts)
+        encoded, codes = self._drawn(counts)
+        rows = self.encoder_.decode(encoded, self._bounds(codes))
         for name, taken in self.taken_ids_.items():
             new = list(islice(fresh_ids(taken), self.ids_issued_, self.ids_issued_ + len(rows)))
             rows[name] = _id_column(new, self.encoder_.dtypes_[name])
         self.ids_issued_ += len(rows)
         return rows, codes
 
-    def _valid_rows(self, counts: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    def _drawn(self, counts: np.ndarray) -> Encoded:
         drawn = [self._sample(code, int(count)) for code, count in enumerate(counts) if count]
         encoded = np.concatenate([np.empty((0, len(self.encoder_.mean_))), *drawn])
         if not np.isfinite(encoded).all():
             raise TrainingError(f"{type(self).__name__} produced values that are not numbers")
-        codes = np.repeat(np.arange(len(counts)), counts)
-        return self.encoder_.decode(encoded, self._bounds(codes)), codes
+        return encoded, np.repeat(np.arange(len(counts)), counts)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

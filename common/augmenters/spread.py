@@ -52,19 +52,37 @@ class PooledSpread:
         return (draws[:, :rank] @ self.factor + draws[:, rank:] * own) * self.deviations
 
     def diffuse(
-        self, rows: np.ndarray, code: int, count: int, pull: float, rng: np.random.Generator
+        self,
+        rows: np.ndarray,
+        code: int,
+        count: int,
+        pull: float | np.ndarray,
+        rng: np.random.Generator,
+        widening: float = 1.0,
     ) -> np.ndarray:
         """One class's rows pulled toward its mean, with noise that restores their spread."""
         kept = (1 - pull) * (draw_evenly(rows, count, rng) - self.means[code])
-        return self.means[code] + kept + np.sqrt(1 - (1 - pull) ** 2) * self.noise(count, rng)
+        noise = widening * np.sqrt(1 - (1 - pull) ** 2) * self.noise(count, rng)
+        return self.means[code] + kept + noise
 
-    def screened(self, rows: np.ndarray, code: int, count: int) -> np.ndarray:
-        """`count` of `rows`, preferring those that look more like class `code` than any other."""
+    def evidence(self, rows: np.ndarray) -> np.ndarray:
+        """Cautious logits of the classes, from each column's distance to their means."""
         scale = np.where(self.deviations > 0, self.deviations, 1)
         means = self.means / scale
         closeness = (rows / scale) @ means.T - (means**2).sum(axis=1) / 2
-        likeliest = np.argmax(closeness / _SCREENING_DOUBT + np.log(self.class_counts), axis=1)
-        return rows[np.argsort(likeliest != code, kind="stable")[:count]]
+        return closeness / _SCREENING_DOUBT + np.log(self.class_counts)
+
+    def screened(self, rows: np.ndarray, code: int, count: int) -> np.ndarray:
+        """`count` of `rows`, preferring those that look more like class `code` than any other."""
+        return rows[np.argsort(self.evidence(rows).argmax(axis=1) != code, kind="stable")[:count]]
+
+    def solve(self, rows: np.ndarray) -> np.ndarray:
+        """`rows` times the inverse covariance, by Woodbury's identity."""
+        scale = np.where(self.deviations > 0, self.deviations, np.inf)
+        own = np.maximum(1 - (self.factor**2).sum(axis=0), 1e-3)
+        plain, weighted = rows / scale / own, self.factor / own
+        inner = np.eye(len(self.factor)) + weighted @ self.factor.T
+        return (plain - np.linalg.solve(inner, self.factor @ plain.T).T @ weighted) / scale
 
 
 def _oas_shrinkage(eigenvalues: np.ndarray, width: int, freedom: int) -> float:

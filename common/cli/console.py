@@ -38,12 +38,12 @@ def say(text: str, *, stderr: bool = False) -> None:
     _console(stderr=stderr).print(_printable(text), soft_wrap=True)
 
 
-def show(frame: pd.DataFrame, title: str) -> None:
+def show(frame: pd.DataFrame, title: str, digits: int = 2) -> None:
     table = RichTable(box=None, pad_edge=False)
     for name, dtype in frame.dtypes.items():
         table.add_column(_printable(name), justify="right" if dtype.kind in "iuf" else "left")
     for row in frame.itertuples(index=False):
-        table.add_row(*(_cell(value) for value in row))
+        table.add_row(*(_cell(value, digits) for value in row))
     say(f"\n{title}")
     console = _console()
     if not console.is_terminal:
@@ -51,9 +51,9 @@ def show(frame: pd.DataFrame, title: str) -> None:
     console.print(table)
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, digits: int) -> str:
     if isinstance(value, float):
-        return "" if value != value else f"{value:.2f}"
+        return "" if value != value else f"{value:.{digits}f}"
     return _printable(value)
 
 

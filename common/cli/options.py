@@ -26,6 +26,9 @@ PresetOption = Annotated[Preset, typer.Option(help="The best recipe measured, or
 StrategyOption = Annotated[Strategy, typer.Option(help="Which devices train.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 LabelOption = Annotated[str | None, typer.Option(help="The column that holds the class.")]
+GroupsOption = Annotated[
+    str | None, typer.Option(help="A column, such as the patient, that splits keep whole.")
+]
 CategoricalOption = Annotated[
     list[str] | None, _reading("A column of categories, taken as written. May be repeated.")
 ]

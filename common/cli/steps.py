@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from common.cli.console import progress_bars, say, show
 from common.cli.options import Strategy
 from common.errors import InputError
+from common.files import check_outputs
 from common.progress import Progress
 
 if TYPE_CHECKING:
@@ -69,9 +71,17 @@ def training(strategy: Strategy, out: Path | None = None) -> Iterator[Training]:
             folder.rmdir()
 
 
-def model_file(path: Path) -> Path:
-    file = path / "model.smallsample" if path.is_dir() else path
+def check_prediction_files(model: Path, data: Path, out: Path) -> Path:
+    """Before the slow imports. Returns the model's file, which `model` may be the folder of."""
+    from common.data.writing import check_table_name
+
+    file = model / "model.smallsample" if model.is_dir() else model
     file.stat()
+    data.stat()
+    check_table_name(out)
+    check_outputs([out], [file, data])
+    if not zipfile.is_zipfile(file):
+        raise InputError(f"{file}: is not a whole smallsample model")
     return file
 
 

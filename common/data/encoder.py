@@ -12,6 +12,8 @@ from common.data.containers import as_frame
 from common.data.number_columns import NumberRules, to_numbers
 from common.saving import Saveable
 
+Bounds = tuple[np.ndarray, np.ndarray] | None
+
 
 class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
     """Fills gaps, one-hot encodes categories, standardises, and leaves out ids.
@@ -54,26 +56,22 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
         frame = aligned(X, self.columns_, [*self.number_columns_, *self.categories_])
         return (self._unscaled(frame) - self.mean_) / self.scale_
 
-    def decode(
-        self, encoded: np.ndarray, bounds: tuple[np.ndarray, np.ndarray] | None = None
-    ) -> pd.DataFrame:
+    def decode(self, encoded: np.ndarray, bounds: Bounds = None) -> pd.DataFrame:
         """The nearest valid rows, with empty id columns. `bounds` are in encoded units."""
-        count = len(self.number_columns_)
-        low, high = bounds or (np.full(len(self.mean_), end) for end in (-np.inf, np.inf))
-        raw, low, high = (values * self.scale_ + self.mean_ for values in (encoded, low, high))
-        numbers = self.rules_.conform(raw[:, :count], low[..., :count], high[..., :count])
+        numbers, chosen = self._nearest_valid(encoded, bounds)
         columns = {
             name: _as_dtype(numbers[:, position], self.dtypes_[name], self.rules_.whole[position])
             for position, name in enumerate(self.number_columns_)
         }
-        for name, categories in self.categories_.items():
-            scores = raw[:, count : count + _width(categories)]
-            chosen = scores[:, 0] > 0.5 if len(categories) == 2 else scores.argmax(axis=1)
-            columns[name] = pd.Series(categories[chosen.astype(int)], dtype=self.dtypes_[name])
-            count += _width(categories)
+        for (name, categories), codes in zip(self.categories_.items(), chosen, strict=True):
+            columns[name] = pd.Series(categories[codes], dtype=self.dtypes_[name])
         for name in set(self.columns_) - set(columns):
             columns[name] = pd.Series([], dtype=self.dtypes_[name]).reindex(range(len(encoded)))
         return pd.DataFrame({name: columns[name] for name in self.columns_})
+
+    def rounded(self, encoded: np.ndarray, bounds: Bounds = None) -> np.ndarray:
+        """The nearest valid rows, still encoded."""
+        return (self._blocks(*self._nearest_valid(encoded, bounds)) - self.mean_) / self.scale_
 
     def verbatim_columns(self) -> list[Any]:
         """Those that a file of new samples must be read with as `categorical`."""
@@ -116,9 +114,27 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
 
     def _unscaled(self, frame: pd.DataFrame) -> np.ndarray:
         numbers = to_numbers(frame[self.number_columns_])
-        blocks = [np.where(np.isnan(numbers), self.rules_.fill, numbers)]
-        for name, categories in self.categories_.items():
-            codes = _category_codes(frame[name], categories)
+        codes = [_category_codes(frame[name], known) for name, known in self.categories_.items()]
+        return self._blocks(np.where(np.isnan(numbers), self.rules_.fill, numbers), codes)
+
+    def _nearest_valid(
+        self, encoded: np.ndarray, bounds: Bounds
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The numbers, and each category column's codes."""
+        count, chosen = len(self.number_columns_), []
+        low, high = bounds or (np.full(len(self.mean_), end) for end in (-np.inf, np.inf))
+        raw, low, high = (values * self.scale_ + self.mean_ for values in (encoded, low, high))
+        numbers = self.rules_.conform(raw[:, :count], low[..., :count], high[..., :count])
+        for categories in self.categories_.values():
+            scores = raw[:, count : count + _width(categories)]
+            best = scores[:, 0] > 0.5 if len(categories) == 2 else scores.argmax(axis=1)
+            chosen.append(best.astype(int))
+            count += _width(categories)
+        return numbers, chosen
+
+    def _blocks(self, numbers: np.ndarray, chosen: list[np.ndarray]) -> np.ndarray:
+        blocks = [numbers]
+        for categories, codes in zip(self.categories_.values(), chosen, strict=True):
             one_hot = codes[:, None] == np.arange(len(categories))[-_width(categories) :]
             # With one column for two categories, neither of them is halfway.
             blocks.append(np.where((codes[:, None] < 0) & (len(categories) == 2), 0.5, one_hot))

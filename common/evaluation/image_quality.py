@@ -44,7 +44,7 @@ def class_warnings(name: Any, real: np.ndarray, new: np.ndarray) -> list[str]:
     return found
 
 
-def save_sheet(rows: list[np.ndarray], path: PathLike) -> None:
+def sheet_image(rows: list[np.ndarray]) -> Image.Image:
     """One row of the sheet for each array of images, whose values lie between -1 and 1."""
     height, width, channels = rows[0].shape[1:]
     columns = max(map(len, rows))
@@ -55,7 +55,9 @@ def save_sheet(rows: list[np.ndarray], path: PathLike) -> None:
     pixels = np.rint(np.clip(flat + 1, 0, 2) * 127.5).astype(np.uint8)
     image = Image.fromarray(pixels[..., :3] if channels >= 3 else pixels[..., 0])
     zoom = max(48 // max(height, width), 1)
+    return image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST)
+
+
+def save_sheet(rows: list[np.ndarray], path: PathLike) -> None:
     with atomic(path) as temporary:
-        image.resize((image.width * zoom, image.height * zoom), Image.Resampling.NEAREST).save(
-            temporary
-        )
+        sheet_image(rows).save(temporary)

@@ -1,5 +1,6 @@
 """Figures, made without pyplot so that they need no screen and leave no global state."""
 
+import io
 import warnings
 from typing import Any
 
@@ -31,10 +32,16 @@ def new_figure(
     return figure, axes
 
 
-def save_figure(figure: Figure, path: PathLike) -> None:
-    with atomic(path) as temporary, warnings.catch_warnings():
+def png_of(figure: Figure) -> bytes:
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(temporary, dpi=130)
+        figure.savefig(content := io.BytesIO(), format="png", dpi=130)
+    return content.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    with atomic(path) as temporary:
+        temporary.write_bytes(png_of(figure))
 
 
 def legend_below(axes: Any) -> None:

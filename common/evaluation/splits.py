@@ -32,6 +32,8 @@ class Study:
         """`groups` holds a value for each row, or names a column, which is then not a feature."""
         frame = as_frame(X)
         if isinstance(groups, str):
+            if groups not in frame:
+                raise InputError(f"there is no column {groups!r} to take the groups from")
             frame, groups = frame.drop(columns=groups), frame[groups]
         labels, codes = Labels.fit(y, len(frame))
         if groups is not None and len(groups) != len(frame):

@@ -27,12 +27,16 @@ def train_wgans(
 ) -> list[TrainedWGAN]:
     """Train every job. A GAN's result depends on its own job alone."""
     lengths = [_padded_length(job) for job in jobs]
-    if tiny.stacks_models(current_strategy()):
-        # Only equal shapes stack, and there one more call costs more than some padding.
-        small = [at for at, job in enumerate(jobs) if lengths[at] <= job.schedule.batch_size]
-        longest = max((lengths[at] for at in small), default=0)
-        for at in small:
-            lengths[at] = min(longest, jobs[at].schedule.batch_size)
+    # Only equal shapes stack or share a program, which is worth some padding unless a run is long.
+    stacks = tiny.stacks_models(current_strategy())
+    small = [
+        at
+        for at, job in enumerate(jobs)
+        if lengths[at] <= job.schedule.batch_size and (stacks or not _is_long(job))
+    ]
+    longest = max((lengths[at] for at in small), default=0)
+    for at in small:
+        lengths[at] = min(longest, jobs[at].schedule.batch_size)
     runs = [start_run(job, length) for job, length in zip(jobs, lengths, strict=True)]
     tiny.train(
         runs,
@@ -102,9 +106,13 @@ def as_trained(job: WGANJob, run: tiny.Run) -> TrainedWGAN:
     )
 
 
+def _is_long(job: WGANJob) -> bool:
+    return job.schedule.iterations * job.schedule.critic_updates >= _LONG_RUN
+
+
 def _padded_length(job: WGANJob) -> int:
     """Rounded up, so that another split of a table rarely needs another program."""
     count, batch = len(job.rows), job.schedule.batch_size
-    if count <= batch and job.schedule.iterations * job.schedule.critic_updates >= _LONG_RUN:
+    if count <= batch and _is_long(job):
         return count
     return min(-(-count // 4) * 4, batch) if count <= batch else 1 << (count - 1).bit_length()

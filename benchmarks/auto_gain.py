@@ -1,0 +1,33 @@
+"""Accuracy gained by `AutoAugmenter`, with SMOTE at paper 1's 100 rows and at 2,000."""
+
+from functools import partial
+
+from benchmarks.harness import UNTUNED, development_tables, resumable
+from common import SMOTEAugmenter
+from common.data.named import load_table
+from common.evaluation.paired import summarise
+from common.evaluation.splits import Study
+from cross_paper import AutoAugmenter
+from wgan_mtd import experiment
+
+METHODS = {
+    "auto": AutoAugmenter(),
+    "auto_100": AutoAugmenter(n_samples=100),
+    "smote": SMOTEAugmenter(n_samples=100),
+    "smote_2000": SMOTEAugmenter(n_samples=2000),
+}
+
+
+def main() -> None:
+    papers = {name: Study.of(*load_table(name)) for name in experiment.DATASETS}
+    suites = {"paper": (papers, {}), "dev": (development_tables(), {"sizes": [20], "repeats": 10})}
+    for suite, (studies, protocol) in suites.items():
+        run = partial(experiment.run_protocol, studies, METHODS, **protocol)
+        gains = summarise(resumable(f"auto_gain/{suite}", run), by=["dataset", "rows"])
+        gains["untuned"] = gains["dataset"].isin(UNTUNED)
+        for key in ("dataset", "classifier", "untuned"):
+            print(gains.pivot_table("gain", key, "augmenter", margins=True).round(2), flush=True)
+
+
+if __name__ == "__main__":
+    main()

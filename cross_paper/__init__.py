@@ -1,0 +1,5 @@
+"""Does augmentation help this data, and which model should be used?"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,64 @@
+"""Making each fold's synthetic samples, once, for all classifiers to share."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from common.augmenters.base import TableAugmenter
+from common.data.samples import take
+from common.errors import InputError
+from common.progress import Progress, tracked
+from cross_paper.folds import Fold, TrainingSet
+from rmdl_aug import WordVectorAugmenter
+from rmdl_aug.features import checked
+
+
+def training_sets(
+    name: str, augmenter: Any, folds: Sequence[Fold], seeds: Sequence[int], progress: Progress
+) -> tuple[list[TrainingSet], Any]:
+    """One for each fold, and the copy of the augmenter that was fitted last."""
+    copies = [_seeded(augmenter, seed) for seed in seeds]
+    task = f"Augmenting with {name}"
+    if isinstance(augmenter, TableAugmenter):
+        augmenter.fit_together(
+            copies,
+            [(fold.X, fold.codes) for fold in folds],
+            progress=lambda _, done, total: progress(task, done, total),
+        )
+        pairs = zip(folds, copies, strict=True)
+        return [_with_new(fold, *own.sample()) for fold, own in pairs], copies[-1]
+    pairs_in_turn = tracked(list(zip(folds, copies, strict=True)), task, progress)
+    return [_resampled(fold, own) for fold, own in pairs_in_turn], copies[-1]
+
+
+def _seeded(augmenter: Any, seed: int) -> Any:
+    # Cloning would copy the word vectors for every fold.
+    shallow = isinstance(augmenter, WordVectorAugmenter)
+    own = copy.copy(augmenter) if shallow else clone(augmenter, safe=False)
+    if getattr(own, "random_state", 0) is None:
+        own.random_state = int(seed)
+    return own
+
+
+def _resampled(fold: Fold, augmenter: Any) -> TrainingSet:
+    """imbalanced-learn's samplers get encoded rows; others get the texts or images."""
+    if fold.encoder.features.kind == "table" or hasattr(augmenter, "sampling_strategy"):
+        rows, codes = augmenter.fit_resample(fold.rows.copy(), fold.codes.copy())
+        return TrainingSet(rows, np.asarray(codes))
+    more, codes = augmenter.fit_resample(fold.X, fold.codes)
+    if not np.array_equal(codes[: len(fold.codes)], fold.codes):
+        raise InputError("it must return the real samples first, then any new ones")
+    new = np.arange(len(fold.codes), len(codes))
+    return _with_new(fold, take(checked(more), new), np.asarray(codes)[new])
+
+
+def _with_new(fold: Fold, X: Any, codes: np.ndarray) -> TrainingSet:
+    if not len(codes):
+        return TrainingSet(fold.rows, fold.codes, (X, codes))
+    parts = [fold.rows, fold.encoder.transform(X)]
+    rows = sparse.vstack(parts, "csr") if sparse.issparse(fold.rows) else np.vstack(parts)
+    return TrainingSet(rows, np.r_[fold.codes, codes], (X, codes))

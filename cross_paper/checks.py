@@ -1,0 +1,84 @@
+"""How each augmenter's samples differ from the real ones."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from common.evaluation.image_quality import spread_and_copies
+from common.evaluation.paired import NO_AUGMENTATION
+from cross_paper.folds import Fold
+
+_MOST_COLUMNS, _MOST_ROWS = 200, 1000
+
+
+def real_and_new(whole: Fold) -> tuple[Any, dict[str, Any]]:
+    """Dense rows and codes, cut to a size that can be drawn: the real, and each augmenter's new."""
+    rows = whole.rows
+    if sparse.issparse(rows):
+        columns = np.arange(min(rows.shape[1], _MOST_COLUMNS))  # The commonest terms.
+    else:
+        varying = np.flatnonzero(np.ptp(rows, axis=0))
+        columns = _spread_over(varying if len(varying) else np.arange(1), _MOST_COLUMNS)
+
+    def cut(rows: Any, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        kept = _spread_over(np.arange(len(codes)), _MOST_ROWS)
+        part = rows[kept][:, columns]
+        return part.toarray() if sparse.issparse(part) else part, codes[kept]
+
+    count, new = len(whole.codes), {}
+    for name, own in whole.training_sets.items():
+        adds = len(own.codes) > count and np.array_equal(own.codes[:count], whole.codes)
+        if name != NO_AUGMENTATION and adds:
+            new[name] = cut(own.rows[count:], own.codes[count:])
+    return cut(rows, whole.codes), new
+
+
+def check_table(whole: Fold, warnings: Mapping[str, list[str]]) -> pd.DataFrame:
+    (real, codes), made = real_and_new(whole)
+    records = []
+    for name, (new, new_codes) in made.items():
+        slack = 1e-6 * np.ptp(real, axis=0)
+        outside = (new < real.min(axis=0) - slack) | (new > real.max(axis=0) + slack)
+        classes = [code for code in np.unique(new_codes) if np.sum(codes == code) > 1]
+        spreads_and_copies = [
+            spread_and_copies(real[codes == code], new[new_codes == code]) for code in classes
+        ]
+        spread, copies = np.mean(spreads_and_copies or [(np.nan, np.nan)], axis=0)
+        records.append(
+            {
+                "augmenter": name,
+                "added": len(whole.training_sets[name].codes) - len(whole.codes),
+                "valid": _valid_share(whole, name),
+                "outside_range": outside.mean(),
+                "distribution_gap": stats.ks_2samp(real, new, method="asymp").statistic.mean(),
+                "correlation_gap": _correlation_gap(real, new),
+                "spread": spread,
+                "copies": copies,
+                "warnings": " ".join(warnings.get(name, [])),
+            }
+        )
+    return pd.DataFrame(records)
+
+
+def _spread_over(positions: np.ndarray, most: int) -> np.ndarray:
+    return positions[:: -(-len(positions) // most)]
+
+
+def _valid_share(whole: Fold, name: str) -> float:
+    """Of rows that keep the table's signs, whole numbers, categories and fixed sums."""
+    encoder = getattr(whole.encoder.features, "encoder", None)
+    if encoder is None:
+        return np.nan
+    new = whole.training_sets[name].rows[len(whole.codes) :]
+    return float(np.isclose(new, encoder.rounded(new), atol=1e-4).all(axis=1).mean())
+
+
+def _correlation_gap(real: np.ndarray, new: np.ndarray) -> float:
+    if real.shape[1] < 2 or len(new) < 2:
+        return np.nan
+    with np.errstate(invalid="ignore", divide="ignore"):
+        before, after = (np.nan_to_num(np.corrcoef(rows.T)) for rows in (real, new))
+    return float(np.abs(before - after)[np.triu_indices(real.shape[1], 1)].mean())

@@ -1,0 +1,233 @@
+"""The `cross-paper` command."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from common import cli
+from common.errors import InputError, naming, require_choice
+from common.files import atomic, check_outputs
+from rmdl_aug import cli_samples
+
+app = cli.new_app("Does augmentation help your data, and which model should you use?")
+
+AugmentersOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="Only this one; may be repeated. For tables: noise, smote, gaussian, mtd, wgan,"
+        " wgan_mtd, filtered_wgan, auto."
+    ),
+]
+_EXAMPLE_ROWS = 30
+
+
+@app.command()
+@cli.reports_errors
+def compare(
+    data: Annotated[
+        Path | None,
+        typer.Argument(help="A table, or a folder or .npz of images or texts. Else 30 wines."),
+    ] = None,
+    label: cli.LabelOption = None,
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/compare"),
+    groups: cli.GroupsOption = None,
+    augmenter: AugmentersOption = None,
+    classifier: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Only this one; may be repeated. For tables: svm_poly, svm_rbf, tree, naive_bayes,"
+            " forest, logistic, lda, dnn, and only on request rmdl."
+        ),
+    ] = None,
+    thorough: Annotated[bool, typer.Option(help="Full schedules and more repeats.")] = False,
+    folds: Annotated[int | None, typer.Option(min=2, help="Else 5, or 3 if not a table.")] = None,
+    repeats: Annotated[int | None, typer.Option(min=1, help="Else by the data's size.")] = None,
+    text: cli_samples.TextOption = None,
+    vectors: cli_samples.VectorsOption = None,
+    image_size: cli_samples.ImageSizeOption = None,
+    seed: cli.SeedOption = 0,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+    categorical: cli.CategoricalOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Cross-validate augmenters and classifiers, give a verdict, and save the best model."""
+    names = ("report.html", "results.csv", "checks.csv", "settings.json", "model.smallsample")
+    check_outputs([out / name for name in names], [data, vectors])
+    reading = {"categorical": categorical, "decimal": decimal, "encoding": encoding, "sheet": sheet}
+    samples = (
+        _wines(seed)
+        if data is None
+        else cli_samples.labelled(
+            data, label=label, text=text, groups=groups, longest_side=image_size or 32, **reading
+        )
+    )
+
+    import numpy as np
+
+    from common.data.writing import write_table
+    from cross_paper import comparing
+
+    used = np.arange(len(samples.X))
+    if samples.test is not None:
+        used = used[~samples.test]
+        cli.say(f"The data's own {samples.test.sum()} test samples are left out.", stderr=True)
+    with cli.training(strategy) as session, naming(data):
+        result = comparing.compare(
+            *samples.part(used),
+            groups=None if samples.groups is None else samples.groups[used],
+            augmenters=augmenter,
+            classifiers=classifier,
+            folds=folds,
+            repeats=repeats,
+            thorough=thorough,
+            vectors=vectors,
+            random_state=seed,
+            progress=session.progress,
+        )
+        if not session.writes:
+            return
+    result.notes += samples.notes
+    result.settings["command"] = shlex.join(["cross-paper", *sys.argv[1:]])
+    result.best_estimator_.text_column_ = samples.text_column
+    result.best_estimator_.save(out / "model.smallsample")
+    write_table(result.table, out / "results.csv")
+    write_table(result.checks, out / "checks.csv")
+    with atomic(out / "settings.json") as temporary:
+        temporary.write_text(json.dumps(result.settings, indent=2) + "\n")
+    result.save_report(out / "report.html")
+
+    scores = 100 * result.table.pivot_table("score", "augmenter", "classifier", sort=False)
+    cli.show(scores.reset_index(), "Balanced accuracy (%) on held-out real samples", digits=0)
+    for name, reason in result.failures.items():
+        cli.say(f"Could not run {name}: {reason}", stderr=True)
+    cli.say("\n".join(["", *result.summary(), "", f"Open {out / 'report.html'}"]))
+
+
+@app.command()
+@cli.reports_errors
+def predict(
+    model: Annotated[Path, typer.Argument(help="A model file, or the folder from `compare`.")],
+    data: cli_samples.NewDataArgument,
+    out: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")] = Path("out/predictions.csv"),
+    text: cli_samples.TextOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Write each new sample's id, class and probabilities."""
+    model = cli.check_prediction_files(model, data, out)
+
+    from cross_paper import Blend
+
+    fitted = cli.load_model(model, Blend)
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    with naming(data):
+        samples = cli_samples.new(
+            data, fitted.encoder_.features, text or fitted.text_column_, **reading
+        )
+        probabilities = fitted.predict_proba(samples.X)
+    cli.write_predictions(samples.ids, fitted.classes_, probabilities, out)
+
+
+@app.command()
+@cli.reports_errors
+def benchmark(
+    data: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Tables, folders of tables, or wine, breast_cancer, seeds or cervical."
+            " Else the first two, which need no download."
+        ),
+    ] = None,
+    label: Annotated[str, typer.Option(help="The column that holds the class.")] = "label",
+    out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/benchmark"),
+    size: Annotated[
+        list[int] | None, typer.Option(min=4, help="Training rows; may be repeated. Else 20, 40.")
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=2, help="Random splits of each size.")] = 10,
+    augmenter: AugmentersOption = None,
+    seed: cli.SeedOption = 0,
+    strategy: cli.StrategyOption = cli.Strategy.auto,
+    categorical: cli.CategoricalOption = None,
+    decimal: cli.DecimalOption = None,
+    encoding: cli.EncodingOption = None,
+    sheet: cli.SheetOption = None,
+) -> None:
+    """Rank the table augmenters, and SDV's if installed, over data sets and sizes. It resumes."""
+    sources = _tables_in(data or [Path("wine"), Path("breast_cancer")])
+    check_outputs([out / name for name in ("gains.csv", "ranking.csv", "ranking.png")], sources)
+    reading = {"categorical": categorical, "decimal": decimal, "encoding": encoding, "sheet": sheet}
+    distinct = len({source.stem for source in sources}) == len(sources)
+    studies = {
+        source.stem if distinct else str(source): _study(source, label, reading)
+        for source in sources
+    }
+
+    from common.data.writing import write_table
+    from common.evaluation.plots import save_figure
+    from cross_paper import methods, peers, plots
+    from cross_paper.benchmark import ranking, run_benchmark
+
+    offered = methods.augmenters_for("table") | peers.installed_peers()
+    chosen = methods.chosen(augmenter, offered, {}, "augmenter")
+    with cli.training(strategy) as session:
+        gains, failures = run_benchmark(
+            studies,
+            chosen,
+            out / "parts",
+            sizes=sorted(set(size or (20, 40))),
+            repeats=repeats,
+            seed=seed,
+            progress=session.progress,
+        )
+    for name, reason in failures.items():
+        cli.say(f"Could not run {name}: {reason}", stderr=True)
+    if gains.empty:
+        raise InputError("nothing could be run")
+    write_table(gains, out / "gains.csv")
+    write_table(ranks := ranking(gains), out / "ranking.csv")
+    save_figure(plots.benchmark_figure(ranks), out / "ranking.png")
+    cli.show(ranks, "Points of accuracy gained by paper 1's four classifiers")
+    cli.say(f"\nResults are in {out}")
+
+
+def _wines(seed: int) -> Any:
+    from common.data.named import load_table
+    from common.data.samples import Samples
+    from common.evaluation.splits import Study
+
+    cli.say(f"No file given: using {_EXAMPLE_ROWS} rows of scikit-learn's Wine.", stderr=True)
+    X, y = load_table("wine")
+    train, _ = Study.of(X, y).draw(_EXAMPLE_ROWS, seed)
+    return Samples.numbered(X.iloc[train], y.iloc[train])
+
+
+def _tables_in(sources: list[Path]) -> list[Path]:
+    from common.data.folders import files_by_class
+
+    found = []
+    for source in sources:
+        inside = source.is_dir() and files_by_class(source, {".csv", ".tsv", ".xlsx"})
+        found += [path for path, _ in inside] if inside else [source]
+    return list(dict.fromkeys(found))
+
+
+def _study(source: Path, label: str, reading: dict[str, Any]) -> Any:
+    from common.data.named import TABLES, load_table
+
+    with naming(source):
+        if source.exists():
+            table = cli.read_real_rows(source, label, **reading).split(label)
+        else:
+            require_choice("a data set that is not a file", str(source), TABLES)
+            table = load_table(str(source))
+
+        from common.evaluation.splits import Study
+
+        return Study.of(*table)

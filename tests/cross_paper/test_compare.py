@@ -1,0 +1,157 @@
+import html
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import pytest
+from imblearn import FunctionSampler
+from imblearn.over_sampling import SMOTE
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import load_digits, load_wine
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+
+from common import GaussianAugmenter, InputError, SMOTEAugmenter, load, sklearn_files
+from cross_paper import compare
+from rmdl_aug import PairAugmenter, RMDLClassifier
+
+QUICK = {"augmenters": ["noise"], "classifiers": ["logistic", "tree"], "repeats": 1}
+
+
+def test_every_default_method_on_an_awkward_table(awkward, tmp_path):
+    X, y = awkward
+    result = compare(X, y, folds=2, repeats=1, random_state=0)
+    assert not result.failures and len(result.table) == 9 * 8
+    assert (result.checks["valid"] == 1).all()
+    assert any("Class 'a' has too few" in note for note in result.notes)
+    result.best_estimator_.save(tmp_path / "m")
+    np.testing.assert_allclose(
+        load(tmp_path / "m").predict_proba(X.iloc[:, ::-1]), result.best_estimator_.predict_proba(X)
+    )
+
+
+def test_the_estimate_holds_on_new_rows():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    result = compare(X[::5], y[::5], random_state=0, **QUICK)
+    _, low, high = result.estimate
+    assert 0.6 < low < result.best_estimator_.score(X.drop(X[::5].index), y.drop(y[::5].index))
+    assert high <= 1 and result.confusion.sum() == 36
+
+
+def test_the_recorded_seed_repeats_a_run(wine):
+    first = compare(*wine, **QUICK)
+    again = compare(*wine, random_state=first.settings["seed"], **QUICK)
+    pd.testing.assert_frame_equal(first.table, again.table)
+    assert first.estimate == again.estimate
+
+
+def test_nothing_that_is_learned_sees_a_test_row():
+    class Spy(GaussianAugmenter):
+        seen: ClassVar = []
+
+        def _encode(self, X, y):
+            self.seen.append(set(X.index))
+            return super()._encode(X, y)
+
+    class Witness(ClassifierMixin, BaseEstimator):
+        fitted: ClassVar = []
+
+        def fit(self, X, y):
+            self.fitted.append(X)
+
+        def predict(self, X):
+            return np.zeros(len(X), int)
+
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3)))
+    witnesses = {"one": Witness(), "two": Witness()}
+    compare(X, [0, 1] * 10, augmenters=[Spy()], classifiers=witnesses, repeats=1)
+    assert [len(rows) for rows in Spy.seen] == [16] * 5 + [20]
+    assert not set.intersection(*Spy.seen[:5])
+    for rows in Witness.fitted[:10]:
+        np.testing.assert_allclose(rows[:16].mean(axis=0), 0, atol=1e-9)
+    for one, two in zip(Witness.fitted[5:10], Witness.fitted[15:20], strict=True):
+        assert len(one) == 116 and np.array_equal(one, two)
+
+
+@pytest.mark.parametrize("leak", ["synthetic", "copies", "groups"])
+def test_noise_stays_at_chance_whatever_would_leak(leak):
+    rng = np.random.default_rng(0)
+    X, y, groups = pd.DataFrame(rng.normal(size=(40, 30))), pd.Series([0, 1] * 20), None
+    if leak == "synthetic":
+        X, y = SMOTEAugmenter(n_samples=400, random_state=0).fit_resample(X, y)
+        X["synthetic"] = (np.arange(440) >= 40).astype(int)
+    else:
+        X, y = pd.concat([X] * 3), pd.concat([y] * 3)
+    if leak == "groups":
+        X, groups = (X + 0.01 * rng.normal(size=X.shape)).assign(pig=X.index), "pig"
+    nearest = [KNeighborsClassifier(1)]
+    result = compare(X, y, groups=groups, augmenters=[], classifiers=nearest, random_state=0)
+    assert result.estimate[0] < 0.7
+
+
+def test_a_method_that_cannot_run_is_listed_and_the_others_go_on(wine):
+    samplers = [SMOTE(k_neighbors=50), FunctionSampler()]
+    classifiers = {"wide": KNeighborsClassifier(99), "ours": "lda"}
+    result = compare(*wine, augmenters=samplers, classifiers=classifiers, repeats=1)
+    assert set(result.failures) == {"SMOTE", "wide"} and "n_neighbors" in result.failures["wide"]
+    assert result.table["augmenter"].tolist() == ["none", "FunctionSampler"]
+
+
+def test_users_text_stays_text_in_the_report(wine, tmp_path):
+    nasty = "<script>alert(1)</script>"
+    X, y = wine[0].rename(columns={"alcohol": "$a^$"}), wine[1].map({0: nasty, 1: "$", 2: "_c"})
+    result = compare(X, y, augmenters={nasty: "noise"}, classifiers=["lda"], repeats=1)
+    result.save_report(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert "<script" not in page and html.escape(nasty) in page and "http" not in page[:2000]
+    assert f"<h1>{result.summary()[0]}" in page and page.count("data:image/png") == 15
+
+
+def test_texts(tmp_path):
+    texts = [f"{'sore' if n % 2 else 'calm'} day {'abc'[n % 3]} <b> {n}" for n in range(30)]
+    own = make_pipeline(TfidfVectorizer(), KNeighborsClassifier(1))
+    result = compare(texts, ["well", "ill"] * 15, classifiers=["svm_linear", "naive_bayes", own])
+    assert not result.failures and result.best_estimator_.predict(["so sore"]) == ["ill"]
+    result.save_report(tmp_path / "r.html")
+    assert "calm day a &lt;b&gt; 0" in (tmp_path / "r.html").read_text()
+
+
+def test_images_and_an_ensemble(tmp_path):
+    digits = load_digits(n_class=3)
+    ensemble = RMDLClassifier(n_members=1, epochs=1, choose_amount=False)
+    result = compare(
+        digits.images[:45],
+        digits.target[:45],
+        augmenters=[PairAugmenter(iterations=3)],
+        classifiers=["svm_rbf", ensemble],
+        folds=2,
+        random_state=0,
+    )
+    assert not result.failures and result.best_estimator_.score(digits.images, digits.target) > 0.8
+    result.save_report(tmp_path / "r.html")
+    assert "Images: PairAugmenter" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"augmenters": ["smoke"]}, "must be one of 'noise', 'smote'"),
+        ({"classifiers": [KNeighborsClassifier]}, "an object with predict"),
+        ({"classifiers": []}, "at least one classifier"),
+        ({"groups": [1, 2]}, "20 samples but 2 groups"),
+        ({"groups": "patient"}, "no column 'patient'"),
+        ({"folds": 1}, "folds must be"),
+    ],
+)
+def test_bad_options(wine, options, message):
+    with pytest.raises(InputError, match=message):
+        compare(*wine, **options)
+
+
+def test_a_tree_that_points_outside_itself_does_not_load(wine):
+    tree = DecisionTreeClassifier().fit(*wine)
+    tree.tree_.feature[0] = 10**6
+    with pytest.raises(ValueError, match="points outside itself"):
+        sklearn_files.from_bytes(sklearn_files.io.dumps(tree))

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from common import InputError
+from common.augmenters.spread import PooledSpread
+from cross_paper import selection, verdict
+from cross_paper.folds import repeated_folds
+from cross_paper.gains import gain_table
+from cross_paper.outcomes import Outcomes
+
+
+def outcomes_of(hits, units=None, repeats=1):
+    """One classifier; the first row of `hits` is its control."""
+    codes = np.arange(hits.shape[1]) % 2
+    answers = np.eye(2)[np.where(hits, codes, 1 - codes)][:, None].repeat(repeats, axis=1)
+    names = [("none", "c"), *((f"a{number}", "c") for number in range(len(hits) - 1))]
+    units = np.arange(len(codes)) if units is None else units
+    return Outcomes(names, answers, codes, units, np.bincount(codes))
+
+
+def table_of(*arguments, **options):
+    return gain_table(outcomes_of(*arguments, **options), np.random.default_rng(0))
+
+
+def test_a_clear_gain_and_a_clear_loss():
+    hits = np.array([np.arange(40) < 20, np.arange(40) < 36])
+    assert table_of(hits)["gain"][1] == pytest.approx(0.4)
+    assert [verdict.overall(table_of(own)) for own in (hits, hits[::-1], hits[[0, 0]])] == [
+        "helps",
+        "hurts",
+        "no evidence",
+    ]
+
+
+def test_repeats_and_linked_samples_are_not_more_evidence():
+    hits = np.array([np.arange(40) < 20, np.arange(40) < 30])
+    alone = table_of(hits)["p_helps"][1]
+    assert table_of(hits, repeats=20)["p_helps"][1] == alone < 0.01
+    assert table_of(hits, units=np.arange(40) // 10)["p_helps"][1] > 0.05
+
+
+def test_the_luckiest_of_many_is_neither_a_finding_nor_the_estimate():
+    rng = np.random.default_rng(0)
+    runs = [outcomes_of(rng.random((60, 40)) < 0.5) for _ in range(40)]
+    assert sum(verdict.overall(gain_table(run, rng)) == "helps" for run in runs) <= 4
+    assert np.mean([run.hits.mean(axis=1).max() for run in runs]) > 0.65
+    assert np.mean([selection.estimate(run, rng)[0] for run in runs]) == pytest.approx(
+        0.5, abs=0.03
+    )
+
+
+def test_folds_keep_units_whole_and_a_lone_class_in_training():
+    codes, units = np.r_[np.arange(40) // 20, 2], np.arange(41) // 2
+    for splits in repeated_folds(codes, units, 5, 3, np.random.default_rng(0)):
+        assert sorted(np.concatenate([test for _, test in splits])) == list(range(40))
+        for train, test in splits:
+            assert not set(units[train]) & set(units[test])
+            assert np.bincount(codes[test]).tolist() == [4, 4]
+    with pytest.raises(InputError, match="two independent samples"):
+        repeated_folds(codes[:40], codes[:40], 5, 1, np.random.default_rng(0))
+
+
+def test_solving_matches_the_full_covariance():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(12, 2)) @ rng.normal(size=(2, 30)) + 0.1 * rng.normal(size=(12, 30))
+    spread = PooledSpread.fit(rows, np.arange(12) % 2, np.zeros(30))
+    correlation = spread.factor.T @ spread.factor
+    np.fill_diagonal(correlation, 1)
+    covariance = correlation * np.outer(spread.deviations, spread.deviations)
+    np.testing.assert_allclose(spread.solve(rows) @ covariance, rows, atol=1e-8)
