@@ -8,22 +8,33 @@ from skops import io
 from common.errors import InputError
 
 # skops distrusts trees because scikit-learn follows their indices unchecked, so we check them.
-_TREE = "sklearn.tree._tree.Tree"
+_TRUSTED = [
+    "sklearn.tree._tree.Tree",
+    # These only hold numbers, or compute on them.
+    "numpy.dtype",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.feature_selection._univariate_selection.f_classif",
+    "sklearn.metrics._scorer._PassthroughScorer",
+    "sklearn.model_selection._split.KFold",
+    "sklearn.model_selection._split.StratifiedKFold",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+]
 
 
 def to_bytes(estimator: Any) -> bytes:
     content = io.dumps(estimator)
-    if foreign := set(io.get_untrusted_types(data=content)) - {_TREE}:
+    if foreign := set(io.get_untrusted_types(data=content)) - set(_TRUSTED):
         raise InputError(
             f"a {type(estimator).__name__} cannot be saved in a model file, as it holds"
-            f" {', '.join(sorted(foreign))}"
+            f" {', '.join(sorted(foreign))}; joblib.dump can keep it for your own use"
         )
     _check_trees(estimator, np.inf, set())
     return content
 
 
 def from_bytes(content: bytes) -> Any:
-    estimator = io.loads(content, trusted=[_TREE])
+    estimator = io.loads(content, trusted=_TRUSTED)
     _check_trees(estimator, np.inf, set())
     return estimator
 
@@ -48,7 +59,9 @@ def _check_trees(value: Any, width: float, seen: set[int]) -> None:
         parts = value.flat
     elif isinstance(value, dict):
         parts = value.values()
-    elif hasattr(value, "get_params"):
+    elif hasattr(value, "steps"):  # A step may widen the rows.
+        parts, width = vars(value).values(), np.inf
+    elif hasattr(value, "__dict__") and not isinstance(value, type):
         parts, width = vars(value).values(), min(width, vars(value).get("n_features_in_", width))
     for part in parts:
         _check_trees(part, width, seen)

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from common.augmenters.base import TableAugmenter
 from common.data.samples import take
 from common.errors import InputError
 from common.progress import Progress, tracked
 from cross_paper.folds import Fold, TrainingSet
+from cross_paper.own_methods import prepares_its_own_input, seeded
 from rmdl_aug import WordVectorAugmenter
 from rmdl_aug.features import checked
 
@@ -38,15 +40,13 @@ def training_sets(
 def _seeded(augmenter: Any, seed: int) -> Any:
     # Cloning would copy the word vectors for every fold.
     shallow = isinstance(augmenter, WordVectorAugmenter)
-    own = copy.copy(augmenter) if shallow else clone(augmenter, safe=False)
-    if getattr(own, "random_state", 0) is None:
-        own.random_state = int(seed)
-    return own
+    return seeded(copy.copy(augmenter) if shallow else clone(augmenter, safe=False), seed)
 
 
 def _resampled(fold: Fold, augmenter: Any) -> TrainingSet:
     """imbalanced-learn's samplers get encoded rows; others get the texts or images."""
-    if fold.encoder.features.kind == "table" or hasattr(augmenter, "sampling_strategy"):
+    on_rows = fold.encoder.features.kind == "table" or hasattr(augmenter, "sampling_strategy")
+    if on_rows and (isinstance(augmenter, Pipeline) or not prepares_its_own_input(augmenter)):
         rows, codes = augmenter.fit_resample(fold.rows.copy(), fold.codes.copy())
         return TrainingSet(rows, np.asarray(codes))
     more, codes = augmenter.fit_resample(fold.X, fold.codes)

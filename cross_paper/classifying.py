@@ -10,14 +10,14 @@ from sklearn.base import clone
 
 from common.data.samples import joined
 from common.errors import InputError
-from cross_paper.encoding import prepares_its_own_input
 from cross_paper.folds import Fold, TrainingSet
 from cross_paper.network import NetworkClassifier
+from cross_paper.own_methods import prepares_its_own_input, seeded
 from rmdl_aug import RMDLClassifier
 
 
 def fitted_copies(classifier: Any, cases: Sequence[tuple[Fold, TrainingSet]]) -> Iterator[Any]:
-    copies = [_seeded(classifier) for _ in cases]
+    copies = [seeded(clone(classifier), 0) for _ in cases]
     if isinstance(classifier, NetworkClassifier):
         classifier.fit_together(copies, [(own.rows, own.codes) for _, own in cases])
         return iter(copies)
@@ -41,16 +41,6 @@ def class_probabilities(model: Any, X: Any, rows: Any, classes: int) -> np.ndarr
     return probabilities
 
 
-def _seeded(classifier: Any) -> Any:
-    own = clone(classifier)
-    unseeded = [
-        name
-        for name, value in own.get_params().items()
-        if name.endswith("random_state") and value is None
-    ]
-    return own.set_params(**dict.fromkeys(unseeded, 0))
-
-
 def _fit(model: Any, fold: Fold, training: TrainingSet) -> Any:
     if not prepares_its_own_input(model):
         model.fit(training.rows, training.codes)
@@ -58,6 +48,8 @@ def _fit(model: Any, fold: Fold, training: TrainingSet) -> Any:
     if training.rows is fold.rows:
         return model.fit(fold.X, fold.codes)
     if training.new is None:
+        if encoder := getattr(fold.encoder.features, "encoder", None):
+            return model.fit(encoder.decode(training.rows), training.codes)
         raise InputError("it needs whole samples, and this augmenter gives only encoded rows")
     new_X, new_codes = training.new
 

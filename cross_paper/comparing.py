@@ -7,10 +7,11 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from common.data.containers import as_frame
 from common.data.labels import Labels
 from common.data.samples import take
+from common.data.tables import SYNTHETIC
 from common.data.vectors import load_vectors
 from common.errors import InputError, TrainingError, require_count
 from common.evaluation.splits import Study, draw_split
@@ -20,6 +21,7 @@ from cross_paper.blend import Blend
 from cross_paper.comparison import Comparison
 from cross_paper.folds import Fold, repeated_folds, testable
 from cross_paper.outcomes import Outcomes
+from cross_paper.own_methods import adapted
 from cross_paper.trials import Trials
 from rmdl_aug.features import checked, independent_units, kind_of
 
@@ -44,7 +46,8 @@ def compare(
     """Cross-validate each augmenter with each classifier, on a table, texts or images.
 
     `augmenters` and `classifiers` take names, your own samplers or scikit-learn classifiers, or a
-    mapping of names to those; no augmentation is always included. `groups` holds a value for each
+    mapping of names to those; no augmentation is always included. A bare classifier or sampler
+    gets encoded rows, and a pipeline gets the samples as given. `groups` holds a value for each
     sample, or names a column. `thorough` uses full schedules and more repeats.
 
     >>> from sklearn.datasets import load_wine
@@ -59,13 +62,14 @@ def compare(
         raise InputError("word vectors were given, but the samples are not texts")
     loaded = None if vectors is None else load_vectors(vectors)
     shortened = {} if thorough else methods.SHORTENED
-    chosen_augmenters, chosen_classifiers = (
-        methods.chosen(wanted, offered(kind, loaded), shortened, role)
-        for wanted, offered, role in (
-            (augmenters, methods.augmenters_for, "augmenter"),
-            (classifiers, methods.classifiers_for, "classifier"),
-        )
-    )
+    lost_columns = kind == "table" and data.X.shape[1] < len(data.columns)
+
+    def chosen(wanted: Any, offered: dict[str, Any], role: str) -> dict[str, Any]:
+        found = methods.chosen(wanted, offered, shortened, role)
+        return {name: adapted(one, name, data.classes, lost_columns) for name, one in found.items()}
+
+    chosen_augmenters = chosen(augmenters, methods.augmenters_for(kind, loaded), "augmenter")
+    chosen_classifiers = chosen(classifiers, methods.classifiers_for(kind, loaded), "classifier")
     if not chosen_classifiers:
         raise InputError("at least one classifier is needed")
     usual_folds, usual_repeats = _usual_plan(kind, len(data.codes), thorough)
@@ -79,7 +83,7 @@ def compare(
     rng, everything = np.random.default_rng(seed), np.arange(len(data.codes))
     scored = everything
     if len(scored) > _MOST_SCORED and not thorough:
-        scored = draw_split(data.codes, data.units, _MOST_SCORED, rng)[0]
+        scored = draw_split(data.codes, everything, _MOST_SCORED, rng)[0]
     X_scored, codes, units = take(data.X, scored), data.codes[scored], data.units[scored]
     splits = repeated_folds(codes, units, folds, repeats, rng)
     trials = Trials(
@@ -117,7 +121,7 @@ def compare(
     return Comparison(
         table=gains.gain_table(outcomes, rng),
         estimate=selection.estimate(outcomes, rng),
-        best_estimator_=Blend(trials.whole.encoder, members, data.classes, np.bincount(data.codes)),
+        best_estimator_=Blend.of(trials.whole, members, data.classes, data.columns),
         confusion=selection.confusion_of_leaders(outcomes),
         failures=trials.failures,
         notes=[*data.notes, *_untested_notes(outcomes, data.classes)],
@@ -133,6 +137,7 @@ class _Data:
     codes: np.ndarray
     classes: np.ndarray
     units: np.ndarray
+    columns: list[Any]
     notes: list[str]
 
     @classmethod
@@ -142,15 +147,14 @@ class _Data:
                 raise InputError("groups can name a column only in a table")
             X = checked(X)
             labels, codes = Labels.fit(y, len(X))
-            return cls(X, codes, labels.classes, independent_units(X, codes, groups), [])
+            return cls(X, codes, labels.classes, independent_units(X, codes, groups), [], [])
         study, notes = Study.of(X, y, groups), []
         if len(study.codes) < len(X):
             notes.append(f"{len(X) - len(study.codes)} rows marked synthetic were left out.")
-        if isinstance(X, pd.DataFrame) and (
-            unused := [name for name in X if name not in study.X and name != "synthetic"]
-        ):
+        columns = list(as_frame(X).columns)
+        if unused := [name for name in columns if name not in study.X and name != SYNTHETIC]:
             notes.append(f"Not used as features: {', '.join(map(repr, unused))}.")
-        return cls(study.X, study.codes, study.classes, study.units, notes)
+        return cls(study.X, study.codes, study.classes, study.units, columns, notes)
 
 
 def _usual_plan(kind: str, samples: int, thorough: bool) -> tuple[int, int]:

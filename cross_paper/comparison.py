@@ -53,7 +53,8 @@ class Comparison:
 
     def summary(self) -> list[str]:
         """The verdict and the advice, in sentences."""
-        return verdict.sentences(self.table, self.estimate, self.best_estimator_)
+        said = [*verdict.sentences(self.table, self.estimate, self.best_estimator_), *self.notes]
+        return said + [f"Could not run {', '.join(self.failures)}."] * bool(self.failures)
 
     def plot_gains(self) -> "Figure":
         from cross_paper.plots import gains_figure

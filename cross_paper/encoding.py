@@ -4,17 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
-from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
-from sklearn.pipeline import Pipeline
 
-from hcc_wgan_dnn import WGANDNNClassifier
-from rmdl_aug import RMDLClassifier
 from rmdl_aug.features import Features, fit_features
 from rmdl_aug.presets import PRESETS
 
 _LONGEST_SIDE = 16
-_PREPARERS = ColumnTransformer | CountVectorizer | HashingVectorizer
 
 
 @dataclass(frozen=True)
@@ -40,9 +34,3 @@ class SampleEncoder:
             sizes = np.diff(starts, append=side).reshape(-1, *[1] * (-axis - 1))
             pixels = np.add.reduceat(pixels, starts, axis) / sizes
         return pixels.reshape(len(pixels), -1)
-
-
-def prepares_its_own_input(classifier: Any) -> bool:
-    """Whether it should get the samples as they were given, and not encoded ones."""
-    first = classifier.steps[0][1] if isinstance(classifier, Pipeline) else classifier
-    return isinstance(first, RMDLClassifier | WGANDNNClassifier | _PREPARERS)

@@ -38,12 +38,12 @@ def gain_table(outcomes: Outcomes, rng: np.random.Generator) -> pd.DataFrame:
     by_chance[:, steady] = rng.standard_normal((_DRAWS, steady.sum()))
     largest = np.sort(by_chance.max(axis=1, initial=0))
 
-    gains = changes @ weights
+    gains, before = changes @ weights, hits[controls][augmented] @ weights
     reach = largest[int((1 - _LEVEL) * _DRAWS)] * errors
     found = {
         "gain": gains,
-        "gain_low": gains - reach,
-        "gain_high": gains + reach,
+        "gain_low": np.maximum(gains - reach, -before),
+        "gain_high": np.minimum(gains + reach, 1 - before),
         "p_helps": 1 - np.searchsorted(largest, gains / errors) / (_DRAWS + 1),
         "p_hurts": 1 - np.searchsorted(largest, -gains / errors) / (_DRAWS + 1),
         "verdict": np.select([gains > reach, gains < -reach], ["helps", "hurts"], "no evidence"),

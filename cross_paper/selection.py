@@ -60,7 +60,8 @@ def estimate(outcomes: Outcomes, rng: np.random.Generator) -> tuple[float, float
 def _leaders(outcomes: Outcomes, counts: np.ndarray | None = None) -> list[int]:
     """Each classifier's best pairing, best first. No augmentation wins a tie."""
     scores = (outcomes.hits @ outcomes.weights(counts)).round(9)
-    least, best = scores.max() - _REACH / np.sqrt(outcomes.units.max() + 1), {}
+    least = scores.max() - _REACH / np.sqrt(outcomes.units.max() + 1)
+    best: dict[str, int] = {}
     for at in np.argsort(-scores, kind="stable").tolist():
         if scores[at] >= least:
             best.setdefault(outcomes.pairings[at][1], at)

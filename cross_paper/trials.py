@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from common.errors import InputError
 from common.evaluation.paired import NO_AUGMENTATION
 from common.progress import Progress, tracked
 from cross_paper.augmenting import training_sets
@@ -37,6 +38,8 @@ class Trials:
         for name, augmenter in augmenters.items():
             with self._going_on_without(name):
                 made, last = training_sets(name, augmenter, folds, seeds, self.progress)
+                if all(_unchanged(*case) for case in zip(folds, made, strict=True)):
+                    raise InputError("it added no samples; were the classes already balanced?")
                 for fold, training_set in zip(folds, made, strict=True):
                     fold.training_sets[name] = training_set
                 self.warnings[name] = getattr(last, "quality_warnings", list)()
@@ -71,3 +74,7 @@ class Trials:
                 yield
         except Exception as error:  # Users' own methods may raise anything.
             self.failures[method] = " ".join(str(error).split())[:300] or type(error).__name__
+
+
+def _unchanged(fold: Fold, made: TrainingSet) -> bool:
+    return made.rows.shape == fold.rows.shape and not (made.rows != fold.rows).sum()

@@ -23,7 +23,7 @@ def sentences(table: pd.DataFrame, estimate: tuple[float, float, float], model: 
     }[overall(table)]
     said = [headline, *_findings(table, "helps"), *_findings(table, "hurts")]
     if plain.all():
-        said.append("No augmenter was run.")
+        said = ["Augmentation was not tested."]
     elif len(said) == 1:
         best = table.loc[table["gain"].idxmax()]
         said.append(

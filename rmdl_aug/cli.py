@@ -114,7 +114,7 @@ def train(
         model.save(out / "model.smallsample")
         cli_results.report_members(model, len(fitted), out)
         with naming(data):
-            cli_results.report_test(model, *samples.part(held_out), out, session.progress)
+            cli_results.report_test(model, samples.part(held_out), out, session.progress)
     cli.say(f"\nThe model and the plots are in {out}")
 
 

@@ -30,8 +30,9 @@ def report_members(model: RMDLClassifier, samples: int, out: Path) -> None:
 
 
 def report_test(
-    model: RMDLClassifier, X: Any, y: np.ndarray, out: Path, progress: Progress
+    model: RMDLClassifier, test: tuple[Any, np.ndarray], out: Path, progress: Progress
 ) -> None:
+    X, y = test
     if not len(y):
         return
     best = model.predict_proba(X, progress=progress).argmax(axis=1)

@@ -24,6 +24,8 @@ from rmdl_aug.mixing import Mix
 from rmdl_aug.presets import Recipe
 from rmdl_aug.training import Material, MemberTraining
 
+_FAILURES = TrainingError, tf.errors.ResourceExhaustedError
+
 
 @dataclass
 class EnsembleTraining:
@@ -50,7 +52,7 @@ class EnsembleTraining:
             name = f"Member {index + 1} of {count}"
             try:
                 members.append(self._member(index, mix, name))
-            except (TrainingError, tf.errors.ResourceExhaustedError) as error:
+            except _FAILURES as error:
                 self.failures.append(f"{name} failed and is left out: {str(error)[:200]}")
                 warnings.warn(self.failures[-1], stacklevel=3)
         if not members:
@@ -62,7 +64,10 @@ class EnsembleTraining:
         families = list(families_for(self.recipe, self.shape))[:count]
         pixels = self.shape.kind in ("image", "clip") and "cnn" in families
         name = f"Trying {mix.share:.0%} from {mix.source}" if mix.share else "Trying real samples"
-        return self._member(families.index("cnn") if pixels else 0, mix, name).validation_logits
+        try:
+            return self._member(families.index("cnn") if pixels else 0, mix, name).validation_logits
+        except _FAILURES:
+            return np.zeros((len(self.validation), self.shape.classes))
 
     def _member(self, index: int, mix: Mix, name: str) -> Member:
         if (index, id(mix)) in self._trained:

@@ -11,6 +11,7 @@ from common.augmenters.base import share_out
 from common.data.labels import Labels
 from common.errors import InputError, TrainingError, require_count
 from common.evaluation import image_quality
+from common.limits import require_within
 from common.progress import Progress, silent
 from common.saving import Saveable
 from rmdl_aug.pixel_features import with_channels
@@ -85,6 +86,7 @@ class ImageAugmenter(Saveable, BaseEstimator, ABC):
         count = self.n_samples if count is None else count
         count = int(self.class_counts_.sum()) if count is None else count
         require_count("n_samples", count, minimum=0)
+        require_within("pixel values", count * int(np.prod(self.shape_)), "you asked for")
         codes = np.repeat(np.arange(len(self.class_counts_)), share_out(count, self.class_counts_))
         images = np.empty((count, *self.shape_), self.dtype_)
         for start in range(0, count, _AT_ONCE):

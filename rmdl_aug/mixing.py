@@ -20,7 +20,7 @@ _FIRST_SHARE, _LARGER_SHARE = 0.25, 0.5
 _STANDARD_ERRORS = 1.64  # One-sided, at 5%.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mix:
     source: str
     generated: np.ndarray
@@ -97,12 +97,11 @@ def choose(
         gains = plain - losses(mix)
         return gains.mean() > _STANDARD_ERRORS * gains.std() / np.sqrt(max(len(gains) - 1, 1))
 
-    helpful = [source for source in sources if helps(all_of([source], _FIRST_SHARE))]
+    helpful = [mix for mix in (all_of([source], _FIRST_SHARE) for source in sources) if helps(mix)]
     chosen = REAL_ONLY
     if helpful:
-        losses(all_of(helpful, _LARGER_SHARE))
-        names = {source.source for source in helpful} | {all_of(helpful).source}
-        fit = [trial for trial in trials if trial[0].source in names]
+        losses(more := all_of(helpful, _LARGER_SHARE))
+        fit = [trial for trial in trials if trial[0] in (*helpful, more)]
         chosen = min(fit, key=lambda trial: trial[1].mean())[0]
     return chosen, [
         {

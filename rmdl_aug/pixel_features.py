@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
 from common.errors import InputError
+from common.limits import require_within
 from rmdl_aug.batches import Inputs
 
 _MIRROR_TEST_IMAGES = 1500
@@ -22,6 +23,7 @@ def with_channels(X: Any) -> np.ndarray:
         raise InputError(
             f"images or clips must be numbers, not {pixels.dtype} of shape {pixels.shape}"
         )
+    require_within("pixel values", pixels.size, "the samples have")
     if pixels.dtype.kind == "f":
         for position in np.flatnonzero(~np.isfinite(pixels).reshape(len(pixels), -1).all(axis=1))[
             :1

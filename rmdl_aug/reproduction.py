@@ -94,7 +94,7 @@ def _scores(
         for at in [at for at, one in enumerate(members) if one.spec.family in families][:1]:
             accuracy[name] = 100 * np.mean(model.classes_[logits[at].argmax(axis=1)] == true)
             updates[name] = members[at].updates
-    for count in [*(count for count in ENSEMBLES if count < model.n_members), model.n_members]:
+    for count in [*(count for count in ENSEMBLES if count < len(members)), len(members)]:
         best = model.first(count).vote(logits[:count]).argmax(axis=1)
         accuracy[f"{count} members"] = 100 * np.mean(model.classes_[best] == true)
         updates[f"{count} members"] = sum(member.updates for member in members[:count])

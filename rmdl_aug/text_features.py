@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from common.data.texts import tokens
 from common.errors import InputError
+from common.limits import require_within
 from rmdl_aug.batches import Inputs, Tokens
 
 _MOST_TERMS = 75_000
@@ -28,6 +29,7 @@ def as_texts(X: Any) -> list[str]:
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise InputError(f"sample {position} is {text!r:.40}, which is not a text")
+        require_within("characters", len(text), f"sample {position} has")
     return texts
 
 

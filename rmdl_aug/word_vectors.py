@@ -16,6 +16,7 @@ from common.data.labels import Labels
 from common.data.texts import WRITTEN_WORD
 from common.data.vectors import load_vectors, train_vectors
 from common.errors import InputError, require_count
+from common.limits import require_within
 from common.presets import resolve
 from common.progress import Progress, silent
 from common.saving import Saveable
@@ -152,6 +153,7 @@ class WordVectorAugmenter(Saveable, BaseEstimator):
         real = len(self.texts_)
         count = self.copies * real if count is None else count
         require_count("n_samples", count, minimum=0)
+        require_within("rows", count, "you asked for")
         sources = np.r_[
             np.tile(np.arange(real), count // real), self.rng_.permutation(real)[: count % real]
         ]

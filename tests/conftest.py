@@ -7,6 +7,14 @@ import pytest
 from sklearn.datasets import load_wine
 
 
+def pytest_addoption(parser):
+    parser.addoption("--gpu", action="store_true", help="Run only the tests that need a GPU.")
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if (item.path.name == "test_gpu.py") == config.option.gpu]
+
+
 @pytest.fixture(scope="session")
 def data_folder():
     if not os.environ.get("SMALLSAMPLE_DATA"):

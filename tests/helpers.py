@@ -46,8 +46,8 @@ def run(code, *arguments, devices=1):
     return finish(start(code, *arguments, devices=devices))
 
 
-def run_two_workers(code, *arguments):
-    """Run `code` as both workers of a cluster on loopback; its last argument is the worker."""
+def start_two_workers(code, *arguments):
+    """Start `code` as both workers of a cluster on loopback; its last argument is the worker."""
     with (
         socket.create_server(("127.0.0.1", 0)) as one,
         socket.create_server(("127.0.0.1", 0)) as two,
@@ -57,6 +57,11 @@ def run_two_workers(code, *arguments):
     for index in range(2):
         config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
         workers.append(start(code, *arguments, index, environment={"TF_CONFIG": config}))
+    return workers
+
+
+def run_two_workers(code, *arguments):
+    workers = start_two_workers(code, *arguments)
     try:
         return [finish(worker) for worker in workers]
     finally:

@@ -17,6 +17,7 @@ from common.data.encoder import ColumnEncoder
 from common.data.ids import fresh_ids
 from common.data.labels import Labels
 from common.errors import InputError, TrainingError, require_count
+from common.limits import require_within
 from common.progress import Progress, silent
 from common.saving import Saveable
 
@@ -148,6 +149,7 @@ class TableAugmenter(Saveable, BaseSampler):
 
     def _in_proportion(self, total: int) -> np.ndarray:
         require_count("n_samples", total, minimum=0)
+        require_within("rows", total, "you asked for")
         return share_out(total, self.class_counts_)
 
     def _new_rows(self, total: int | None) -> tuple[pd.DataFrame, np.ndarray]:
@@ -163,6 +165,8 @@ class TableAugmenter(Saveable, BaseSampler):
         return rows, codes
 
     def _drawn(self, counts: np.ndarray) -> Encoded:
+        asked = "the new rows would have"
+        require_within("encoded cells", int(np.sum(counts)) * len(self.encoder_.mean_), asked)
         drawn = [self._sample(code, int(count)) for code, count in enumerate(counts) if count]
         encoded = np.concatenate([np.empty((0, len(self.encoder_.mean_))), *drawn])
         if not np.isfinite(encoded).all():

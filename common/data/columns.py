@@ -33,7 +33,9 @@ def column_kinds(frame: pd.DataFrame, *, named: bool = True) -> dict[Any, str]:
         counters = ids.are_counters(to_numbers(frame[numbers]))
         kinds.update({numbers[position]: "id" for position in np.flatnonzero(counters)})
     if not {"number", "category"} & set(kinds.values()):
-        raise InputError("the table has no feature columns, only ids and empty ones")
+        raise InputError(
+            "the table has no feature columns, only ids and empty ones; texts are given as a list"
+        )
     return kinds
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.limits import require_table_within
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -20,6 +21,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         X = X.infer_objects() if array.dtype == object else X
     if X.columns.has_duplicates:
         raise InputError(f"more than one column is named {X.columns[X.columns.duplicated()][0]!r}")
+    require_table_within(*X.shape)
     if 0 in X.shape:
         raise InputError(f"the table is empty: it has {X.shape[0]} rows and {X.shape[1]} features")
     return X

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from common.data.columns import aligned, column_kinds
 from common.data.containers import as_frame
 from common.data.number_columns import NumberRules, to_numbers
+from common.limits import require_within
 from common.saving import Saveable
 
 Bounds = tuple[np.ndarray, np.ndarray] | None
@@ -40,6 +41,8 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
             for kind in ("id", "number", "category")
         )
         self.categories_ = {name: _commonest_first(frame[name]) for name in category_columns}
+        width = len(self.number_columns_) + sum(map(len, self.categories_.values()))
+        require_within("encoded cells", len(frame) * width, "a column for each category would give")
         self.rules_ = NumberRules.fit(
             to_numbers(frame[self.number_columns_]),
             [self.dtypes_[name] for name in self.number_columns_],

@@ -14,6 +14,7 @@ import charset_normalizer
 from xopen import xopen
 
 from common.errors import InputError
+from common.limits import LIMITS, require_table_within, require_within, unpacked_size
 
 Grid = dict[int, list[str]]
 """Rows that are not blank, keyed by the line number that an editor shows."""
@@ -27,9 +28,10 @@ _LONGEST_CELL = 50_000_000
 def read_text(path: Path, encoding: str | None = None) -> str:
     try:
         with xopen(path, "rb", threads=0) as file:
-            content = file.read()
+            content = file.read(LIMITS["bytes when unpacked"] + 1)
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"is a damaged compressed file ({error})") from error
+    require_within("bytes when unpacked", len(content))
     # Short files do not hold enough text to tell one code page from another.
     match = charset_normalizer.from_bytes(
         content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0
@@ -53,13 +55,16 @@ def read_grid(path: Path, *, encoding: str | None = None, sheet: str | None = No
 def _delimited_rows(text: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     separator = max(_SEPARATORS, key=lambda candidate: _agreeing_rows(text[:1_000_000], candidate))
+    require_within("cells", text.count(separator))
     # Strict, since otherwise one stray quotation mark swallows the rows after it.
     source = io.StringIO(text, newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     rows, line = {}, 1
     try:
         for row in reader:
-            rows[line] = row
+            if any(row):
+                rows[line] = row
+                require_table_within(len(rows) - 1, len(row))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} has a quotation mark out of place ({error})") from error
@@ -77,6 +82,7 @@ def _sheet_rows(path: Path, name: str | None) -> Grid:
     import openpyxl
 
     try:
+        require_within("bytes when unpacked", unpacked_size(path))
         book = openpyxl.load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise InputError(f"is not a readable .xlsx file ({error})") from error
@@ -91,6 +97,7 @@ def _sheet_rows(path: Path, name: str | None) -> Grid:
     if len(tables) != 1:
         raise InputError(f"choose one of its sheets with --sheet: {', '.join(book.sheetnames)}")
     (sheet,) = tables.values()
+    require_table_within(sheet.max_row - 1, sheet.max_column, "the sheet's used range has")
     for row in openpyxl.load_workbook(path)[sheet.title].iter_rows():
         for cell in (cell for cell in row if cell.data_type == "f"):
             result = sheet[cell.coordinate]

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from common.errors import InputError
+from common.limits import require_within
 from common.progress import Progress, silent, tracked
 
 IMAGE_SUFFIXES = {
@@ -45,6 +46,7 @@ def read_images(
         width, height = (max(round(side), 1) for side in sizes)
     else:
         height, width = shape[:2]
+    require_within("pixel values", len(paths) * width * height * 3, "at this size the images have")
     images = np.stack(
         [_read(path, (width, height)) for path in tracked(paths, "Reading images", progress)]
     )

@@ -18,6 +18,7 @@ from common.data.subjects import subjects
 from common.data.tables import Table, find_column, id_columns, read_table
 from common.data.texts import is_free_text
 from common.errors import InputError, naming
+from common.limits import require_within, unpacked_size
 from common.progress import Progress, silent
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".eml", ""}
@@ -204,6 +205,7 @@ def _texts(files: list[Path], encoding: str | None) -> list[str]:
     for file in files:
         with naming(file):
             texts.append(read_text(file, encoding))
+            require_within("characters", len(texts[-1]))
     return texts
 
 
@@ -221,8 +223,11 @@ def _text_column(table: Table, names: list[str]) -> str | None:
 
 def _arrays(path: Path, *, labelled: bool) -> Samples:
     try:
+        require_within("bytes of arrays", unpacked_size(path))
         with np.load(path, allow_pickle=False) as file:
             arrays = {name.lower(): file[name] for name in file.files}
+    except InputError:
+        raise
     except (ValueError, EOFError, TypeError, zipfile.BadZipFile) as error:
         raise InputError("is not a whole .npz file of plain arrays") from error
     pairs = _ARRAY_NAMES if labelled else (("x_test", ""), *_ARRAY_NAMES)

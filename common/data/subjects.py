@@ -24,6 +24,26 @@ def subjects(ids: pd.DataFrame, groups: Any = None) -> np.ndarray:
     return units
 
 
+def copies(features: pd.DataFrame) -> np.ndarray:
+    """A number for each row, shared by identical rows unless they could well be so by chance.
+
+    With only a few yes/no columns or scores, different subjects give the same row, and holding
+    all of them out together would test only on patterns never seen.
+    """
+    patterns = pd.factorize(pd.util.hash_pandas_object(features, index=False))[0]
+    rows, repeats = len(patterns), np.bincount(patterns)[patterns]
+    if repeats.max() == 1:
+        return patterns
+    expected = np.full(rows, float(rows))
+    for _, column in features.items():
+        values = pd.factorize(column, use_na_sentinel=False)[0]
+        if column.dtype.kind == "f" and values.max() >= 3 and (column.dropna() % 1).any():
+            return patterns
+        expected *= np.bincount(values)[values] / rows
+    by_chance = (expected >= 0.5) | (repeats > max(0.1 * rows, 5))
+    return np.where(by_chance, rows + np.arange(rows), patterns)
+
+
 def linked(keys: list[Any]) -> np.ndarray:
     """Number the sets of rows that are connected by an equal value of any key."""
     rows, sources, targets = len(keys[0]), [], []

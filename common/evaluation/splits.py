@@ -10,7 +10,7 @@ from common.augmenters.base import share_out
 from common.data.columns import column_kinds
 from common.data.containers import as_frame
 from common.data.labels import Labels
-from common.data.subjects import linked, subjects
+from common.data.subjects import copies, linked, subjects
 from common.data.tables import SYNTHETIC, real_row_mask
 from common.errors import InputError
 
@@ -31,7 +31,7 @@ class Study:
     def of(cls, X: Any, y: Any, groups: Any = None) -> "Study":
         """`groups` holds a value for each row, or names a column, which is then not a feature."""
         frame = as_frame(X)
-        if isinstance(groups, str):
+        if np.isscalar(groups):
             if groups not in frame:
                 raise InputError(f"there is no column {groups!r} to take the groups from")
             frame, groups = frame.drop(columns=groups), frame[groups]
@@ -43,10 +43,10 @@ class Study:
             frame, codes = frame[real].drop(columns=SYNTHETIC), codes[real]
             groups = None if groups is None else np.asarray(groups)[real]
         # Ids go now: in a shuffled part of the table, a row counter would pass for a measurement.
-        kinds = column_kinds(frame, named=isinstance(X, pd.DataFrame))
+        kinds = column_kinds(frame)
         ids = [name for name, kind in kinds.items() if kind == "id"]
         features = frame.drop(columns=ids)
-        contents = pd.util.hash_pandas_object(features, index=False)
+        contents = copies(features)
         return cls(
             features, codes, labels.classes, linked([contents, subjects(frame[ids], groups)])
         )

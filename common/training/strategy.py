@@ -1,36 +1,49 @@
-"""Which devices train, and how a user chooses them."""
+"""Which devices train, and how a user chooses them. TensorFlow is imported only when needed."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 
-from common.backend import tf
 from common.errors import InputError, require_choice
 
 STRATEGIES = ("auto", "one", "mirrored", "multi-worker")
 _chosen: ContextVar[str] = ContextVar("strategy", default="auto")
 
 
+def _tf() -> Any:
+    from common.backend import tf
+
+    return tf
+
+
 @contextmanager
-def use_strategy(name: str) -> Iterator[tf.distribute.Strategy]:
+def use_strategy(name: str) -> Iterator[None]:
     """Train with the named strategy inside the block."""
     require_choice("strategy", name, STRATEGIES)
     token = _chosen.set(name)
     try:
-        yield current_strategy()
+        if name != "auto" or os.environ.get("TF_CONFIG"):
+            current_strategy()  # A cluster must be joined before TensorFlow does anything else.
+        yield
     finally:
         _chosen.reset(token)
 
 
-def current_strategy() -> tf.distribute.Strategy:
+def current_strategy() -> Any:
     """The strategy whose scope we are in, or else the one chosen with `use_strategy`."""
-    return tf.distribute.get_strategy() if tf.distribute.has_strategy() else _named(_chosen.get())
+    return (
+        _tf().distribute.get_strategy()
+        if _tf().distribute.has_strategy()
+        else _named(_chosen.get())
+    )
 
 
 @cache
-def _named(name: str) -> tf.distribute.Strategy:
+def _named(name: str) -> Any:
     if name == "auto":
         # Asked first: a multi-worker strategy must exist before any device is looked at.
         if os.environ.get("TF_CONFIG"):
@@ -39,24 +52,24 @@ def _named(name: str) -> tf.distribute.Strategy:
     if name == "multi-worker":
         if not os.environ.get("TF_CONFIG"):
             raise InputError("the multi-worker strategy needs the cluster in TF_CONFIG")
-        return tf.distribute.MultiWorkerMirroredStrategy()
+        return _tf().distribute.MultiWorkerMirroredStrategy()
     if name == "mirrored":
-        return tf.distribute.MirroredStrategy(_devices())
-    return tf.distribute.get_strategy()
+        return _tf().distribute.MirroredStrategy(_devices())
+    return _tf().distribute.get_strategy()
 
 
 def _devices() -> list[str]:
-    found = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+    found = _tf().config.list_logical_devices("GPU") or _tf().config.list_logical_devices("CPU")
     return [device.name for device in found]
 
 
 def on_gpu() -> bool:
-    return bool(tf.config.list_logical_devices("GPU"))
+    return bool(_tf().config.list_logical_devices("GPU"))
 
 
 def is_chief() -> bool:
     """Whether this process is the one that writes files."""
-    cluster = current_strategy().cluster_resolver
+    cluster = current_strategy().cluster_resolver if "tensorflow" in sys.modules else None
     if cluster is None or cluster.task_type in (None, "chief"):
         return True
     return cluster.task_id == 0 and "chief" not in cluster.cluster_spec().jobs
@@ -73,6 +86,8 @@ def compiles_large_model(fixed_shapes: bool) -> bool:
 
 def convolution_precision() -> str:
     """Mixed precision on GPUs that have bfloat16 units, which need no loss scaling."""
-    details = map(tf.config.experimental.get_device_details, tf.config.get_visible_devices("GPU"))
+    details = map(
+        _tf().config.experimental.get_device_details, _tf().config.get_visible_devices("GPU")
+    )
     capabilities = [detail.get("compute_capability", (0, 0)) for detail in details]
     return "mixed_bfloat16" if capabilities and min(capabilities) >= (8, 0) else "float32"

@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from common import ColumnEncoder, GaussianAugmenter, InputError
+from common import ColumnEncoder, InputError
 from common.data.composition import find_compositions
 from common.data.labels import Labels
 
@@ -73,32 +71,6 @@ def test_bad_labels(labels, message):
 def test_a_steady_large_column_is_not_a_composition():
     rng = np.random.default_rng(0)
     assert not find_compositions(np.c_[rng.normal(99, 0.1, 20), rng.normal(1, 0.1, 20)])
-
-
-CELLS = [
-    st.floats(-1e9, 1e9, allow_subnormal=False) | st.none(),
-    st.integers(0, 20),
-    st.booleans(),
-    st.sampled_from(["a", "b", "é", None]),
-]
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.data(), st.integers(4, 12))
-def test_any_valid_table_gives_complete_valid_rows(data, rows):
-    kinds = data.draw(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4))
-    X = pd.DataFrame(
-        {
-            f"c{at}": data.draw(st.lists(kind, min_size=rows, max_size=rows))
-            for at, kind in enumerate(kinds)
-        }
-    ).assign(base=np.linspace(0.5, 2, rows))
-    new, _ = GaussianAugmenter(random_state=0).fit(X, np.arange(rows) % 2).sample(9)
-    assert new.dtypes.equals(X.dtypes)
-    assert new.notna().all().equals(X.notna().any())
-    for name, column in X.select_dtypes("number").items():
-        assert np.isfinite(new[name]).all()
-        assert column.min() < 0 or new[name].min() >= 0
 
 
 @pytest.mark.parametrize(

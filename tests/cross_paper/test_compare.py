@@ -5,10 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn import FunctionSampler
-from imblearn.over_sampling import SMOTE
+from imblearn.over_sampling import SMOTE, SMOTENC
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_digits, load_wine
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -92,11 +96,15 @@ def test_noise_stays_at_chance_whatever_would_leak(leak):
 
 
 def test_a_method_that_cannot_run_is_listed_and_the_others_go_on(wine):
-    samplers = [SMOTE(k_neighbors=50), FunctionSampler()]
+    samplers = [SMOTE(k_neighbors=50), FunctionSampler(), "noise"]
     classifiers = {"wide": KNeighborsClassifier(99), "ours": "lda"}
     result = compare(*wine, augmenters=samplers, classifiers=classifiers, repeats=1)
-    assert set(result.failures) == {"SMOTE", "wide"} and "n_neighbors" in result.failures["wide"]
-    assert result.table["augmenter"].tolist() == ["none", "FunctionSampler"]
+    assert (
+        set(result.failures) == {"SMOTE", "FunctionSampler", "wide"}
+        and "n_neighbors" in result.failures["wide"]
+    )
+    assert result.table["augmenter"].tolist() == ["none", "noise"]
+    assert "added no samples" in result.failures["FunctionSampler"]
 
 
 def test_users_text_stays_text_in_the_report(wine, tmp_path):
@@ -155,3 +163,41 @@ def test_a_tree_that_points_outside_itself_does_not_load(wine):
     tree.tree_.feature[0] = 10**6
     with pytest.raises(ValueError, match="points outside itself"):
         sklearn_files.from_bytes(sklearn_files.io.dumps(tree))
+
+
+def test_a_row_counter_in_an_array_is_not_a_feature():
+    X, y = np.c_[np.arange(30), np.random.default_rng(0).normal(size=(30, 3))], np.arange(30) // 15
+    result = compare(X, y, random_state=0, **QUICK)
+    assert result.estimate[0] < 0.7 and "Not used as features: 0." in result.summary()
+    assert get_scorer("accuracy")(result.best_estimator_, X, y) > 0.5
+
+
+def test_subjects_who_share_a_yes_or_no_are_not_copies():
+    y = np.arange(30) // 15
+    marker = pd.DataFrame({"marker": y ^ np.isin(np.arange(30), [0, 1, 15, 16])})
+    assert compare(marker, y, **QUICK).estimate[0] == pytest.approx(26 / 30, abs=0.02)
+
+
+def test_options_keyed_by_label_reach_that_class(wine):
+    eager = LogisticRegression(C=1e-3, class_weight={1: 1000})
+    result = compare(wine[0], wine[1] + 1, augmenters=[], classifiers=[eager], repeats=1)
+    assert set(result.best_estimator_.predict(wine[0])) == {1}
+    assert result.summary()[0] == "Augmentation was not tested."
+
+
+def test_pipelines_get_the_users_own_columns_and_are_saved(wine, tmp_path):
+    X, y = wine[0].assign(site=[1, 2] * 10), wine[1]
+    counts = GridSearchCV(make_pipeline(MultinomialNB()), {}, cv=2)
+    samplers = [SMOTENC(["site"], k_neighbors=2), SMOTE(k_neighbors=2)]
+    result = compare(X, y, augmenters=samplers, classifiers=[counts], repeats=1)
+    assert not result.failures
+    result.best_estimator_.save(tmp_path / "m")
+    assert load(tmp_path / "m").score(X.to_numpy(), y) > 0.7
+    with pytest.raises(InputError, match="picks columns by position"):
+        compare(X.assign(id=range(20)), y, augmenters=[SMOTENC([13])])
+
+
+def test_a_few_large_groups_survive_the_cut_to_2000_rows():
+    X, y = np.random.default_rng(0).normal(size=(2400, 2)), np.arange(2400) // 1200
+    result = compare(X, y, groups=np.arange(2400) // 600, augmenters=[], classifiers=["lda"])
+    assert (result.settings["samples_scored"], result.settings["folds"]) == (2000, 4)

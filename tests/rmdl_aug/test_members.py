@@ -5,16 +5,19 @@ import keras
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 
 from common.models.member_spec import InputShape, MemberSpec
 from common.models.members import build_member
 from common.training import parallel
 from common.training.optimizers import keras_optimizer
+from common.training.strategy import on_gpu
 from rmdl_aug import training, voting
 from rmdl_aug.batches import Tokens
 from rmdl_aug.drawing import draw_member
 from rmdl_aug.pixel_features import mirroring_keeps_class
 from rmdl_aug.presets import PRESETS
+from tests import placement
 
 TEXT = InputShape("text", (50, 20, 6), 3)
 SPEC = MemberSpec("dnn", (64,), "relu", 0, 0, "adam", 0.01, 0, False, 0)
@@ -150,3 +153,11 @@ def test_weak_members_get_no_vote_and_equals_share_it():
     )
     weights = voting.soft_weights(logits, codes)
     assert weights[:2].min() > 0.5 and weights[2:].max() < 0.05
+
+
+@pytest.mark.parametrize("family", ["wgan_mtd", "pairs"])
+def test_the_gpu_check_sees_where_both_loops_run(family):
+    model, data = placement.FAMILIES[family]
+    with placement.devices_used() as kinds:
+        clone(model).fit(*data)
+    assert kinds == {"GPU" if on_gpu() else "CPU"}

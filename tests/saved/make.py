@@ -26,6 +26,8 @@ IMAGES = np.sin(np.arange(24 * 64).reshape(24, 8, 8) ** 2) + (_STEPS % 2)[:, Non
 TEXTS = [f"{'sore' if n % 2 else 'calm'} day {'abb'[n % 3]} {'xyzw'[n % 4]} {n}" for n in _STEPS]
 INPUTS = {
     "rmdl_images": IMAGES,
+    "blend_images": IMAGES,
+    "blend_texts": TEXTS,
     "dcgan": IMAGES,
     "pairs": IMAGES,
     "rmdl_texts": TEXTS,
@@ -44,6 +46,7 @@ def output_of(name, model):
 
 def main():
     import common
+    import cross_paper
     import hcc_wgan_dnn
     import rmdl_aug
     import wgan_mtd
@@ -58,6 +61,7 @@ def main():
         "noise": common.NoiseAugmenter(),
         "smote": common.SMOTEAugmenter(),
         "gaussian": common.GaussianAugmenter(),
+        "auto": cross_paper.AutoAugmenter(),
         "mtd": wgan_mtd.MTD(),
         "wgan": wgan_mtd.WGAN(),
         "wgan_mtd": wgan_mtd.WGANMTD(),
@@ -69,9 +73,19 @@ def main():
         "pairs": rmdl_aug.PairAugmenter(iterations=5),
         "word_vectors": rmdl_aug.WordVectorAugmenter(rate=0.5),
     }
-    for name, model in models.items():
+    comparisons = {
+        "blend_table": {"augmenters": ["auto"]},
+        "blend_texts": {"augmenters": []},
+        "blend_images": {"augmenters": [], "classifiers": ["svm_rbf", "lda"]},
+    }
+    for name in [*models, *comparisons]:
         if not (FOLDER / f"{name}.smallsample").exists():
-            model.set_params(random_state=0).fit(INPUTS.get(name, TABLE), LABELS)
+            X = INPUTS.get(name, TABLE)
+            if name in models:
+                model = models[name].set_params(random_state=0).fit(X, LABELS)
+            else:
+                options = comparisons[name] | {"folds": 2, "repeats": 1, "random_state": 0}
+                model = cross_paper.compare(X, LABELS, **options).best_estimator_
             model.save(FOLDER / f"{name}.smallsample")
             (FOLDER / f"{name}.json").write_text(json.dumps(output_of(name, model)) + "\n")
 

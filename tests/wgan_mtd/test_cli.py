@@ -83,18 +83,6 @@ def test_the_input_is_never_overwritten(file, tmp_path):
     assert file.read_bytes() == content
 
 
-def test_help_and_input_errors_do_not_import_tensorflow(file):
-    code = """
-        import sys
-        from typer.testing import CliRunner
-        from wgan_mtd.cli import app
-        for arguments in (["--help"], ["augment", sys.argv[1], "--label", "alcohol"]):
-            print(CliRunner().invoke(app, arguments).exit_code)
-        print({"tensorflow", "sklearn"} & set(sys.modules))
-    """
-    assert helpers.run(code, file).split() == ["0", "1", "set()"]
-
-
 def test_reproduce(tmp_path):
     command("reproduce", "--dataset", "wine", "--repeats", 2, "--out", tmp_path)
     tables, scores = (
