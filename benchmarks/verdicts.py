@@ -57,7 +57,7 @@ def with_one_classifier(study: Study, rows: int, classifier: str, seed: int) -> 
 
 
 def returned_model(study: Study, seed: int) -> pd.DataFrame:
-    train, test = study.draw(40, [3, seed])
+    train, test = study.draw(40, [4, seed])
     X, y, unseen, true = (
         part for at in (train, test) for part in (study.X.iloc[at], study.codes[at])
     )

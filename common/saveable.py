@@ -13,7 +13,7 @@ CLASSES = {
     "common.NumberRules": "common.data.number_columns:NumberRules",
     "common.PooledSpread": "common.augmenters.spread:PooledSpread",
     "common.SMOTEAugmenter": "common.augmenters.smote:SMOTEAugmenter",
-    "common.TrainedMLP": "common.models.mlp:TrainedMLP",
+    "common.TrainedMLP": "common.models.trained_mlp:TrainedMLP",
     "common.TrainedWGAN": "common.models.trained_wgan:TrainedWGAN",
     "common.WGANShape": "common.training.wgan_settings:WGANShape",
 }

@@ -11,8 +11,8 @@ from common.saving import Saveable
 from cross_paper.classifying import class_probabilities
 from cross_paper.encoding import SampleEncoder
 from cross_paper.folds import Fold
+from cross_paper.outcomes import Pairing
 from cross_paper.selection import blended
-from cross_paper.trials import Pairing
 from rmdl_aug.features import kind_of
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from imblearn import FunctionSampler
 from scipy.special import softmax
 from sklearn.base import clone
 
@@ -57,6 +56,8 @@ def _fit(model: Any, fold: Fold, training: TrainingSet) -> Any:
         return joined([X, new_X]), np.r_[codes, new_codes]
 
     if isinstance(model, RMDLClassifier):
+        from imblearn import FunctionSampler
+
         # As an augmenter, so that it still stops on real samples alone.
         adder = FunctionSampler(func=with_new, validate=False)
         return model.fit(fold.X, fold.codes, augmenter=adder)

@@ -72,7 +72,7 @@ def compare(
     chosen_classifiers = chosen(classifiers, methods.classifiers_for(kind, loaded), "classifier")
     if not chosen_classifiers:
         raise InputError("at least one classifier is needed")
-    usual_folds, usual_repeats = _usual_plan(kind, len(data.codes), thorough)
+    usual_folds, usual_repeats = _usual_plan(data.X, thorough)
     folds = usual_folds if folds is None else folds
     repeats = usual_repeats if repeats is None else repeats
     require_count("folds", folds, minimum=2)
@@ -157,11 +157,12 @@ class _Data:
         return cls(study.X, study.codes, study.classes, study.units, columns, notes)
 
 
-def _usual_plan(kind: str, samples: int, thorough: bool) -> tuple[int, int]:
+def _usual_plan(X: Any, thorough: bool) -> tuple[int, int]:
     """Folds and repeats. Repeats smooth out the luck of the split, which matters on few samples."""
-    if kind != "table":
+    if kind_of(X) != "table":
         return (5, 2) if thorough else (3, 1)
-    return 5, (3 if samples <= 100 else 2 if samples <= 300 else 1) * (3 if thorough else 1)
+    repeats = 1 if max(X.shape) > 300 else 2 if max(X.shape) > 100 else 3
+    return 5, repeats * (3 if thorough else 1)
 
 
 def _untested_notes(outcomes: Outcomes, classes: np.ndarray) -> list[str]:

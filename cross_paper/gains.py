@@ -48,4 +48,5 @@ def gain_table(outcomes: Outcomes, rng: np.random.Generator) -> pd.DataFrame:
         "p_hurts": 1 - np.searchsorted(largest, -gains / errors) / (_DRAWS + 1),
         "verdict": np.select([gains > reach, gains < -reach], ["helps", "hurts"], "no evidence"),
     }
-    return table.join(pd.DataFrame(found, table.index[augmented])).fillna({"verdict": "control"})
+    table = table.join(pd.DataFrame(found, table.index[augmented]))
+    return table.fillna({"verdict": "control"}).round(10)

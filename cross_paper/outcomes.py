@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from common.evaluation.splits import Split
-from cross_paper.trials import Pairing
+
+Pairing = tuple[str, str]
+"""The names of an augmenter and a classifier."""
 
 
 @dataclass(frozen=True)

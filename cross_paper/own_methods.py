@@ -4,21 +4,19 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTEN
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from common.errors import InputError
-from hcc_wgan_dnn import WGANDNNClassifier
-from rmdl_aug import RMDLClassifier
+from common.saving import Saveable
 
 
 def prepares_its_own_input(method: Any) -> bool:
     """Whether it gets the samples as they were given, and not encoded ones."""
-    if hasattr(method, "categorical_features") and hasattr(method, "fit_resample"):
+    if type(method).__name__ in ("SMOTEN", "SMOTENC"):
         return True
     inner = getattr(method, "estimator", None)  # As in a grid search.
-    return isinstance(method, RMDLClassifier | WGANDNNClassifier | Pipeline | SMOTEN) or (
+    return isinstance(method, Saveable | Pipeline) or (
         inner is not None and prepares_its_own_input(inner)
     )
 

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import stats
 
 from common.evaluation.metrics import confusion
-from cross_paper.outcomes import Outcomes
-from cross_paper.trials import Pairing
+from cross_paper.outcomes import Outcomes, Pairing
 
 # Within 15 points on 40 samples, and closer as scores grow surer.
 _REACH = 0.15 * np.sqrt(40)
@@ -16,7 +15,7 @@ _REACH = 0.15 * np.sqrt(40)
 _EVENING = 0.5
 _BOOTSTRAPS = 300
 # A cross-validated score varies this much more than one from independent test samples.
-_SHARED_TRAINING = 1.3
+_SHARED_TRAINING = 1.25
 
 
 def blended(probabilities: np.ndarray, class_counts: np.ndarray) -> np.ndarray:
@@ -53,8 +52,11 @@ def estimate(outcomes: Outcomes, rng: np.random.Generator) -> tuple[float, float
     worth = 1 / _SHARED_TRAINING / np.sum(np.bincount(outcomes.units, weights) ** 2)
     low, high = _wilson(score, worth)
     # A class that could not be tested may be recalled as well as the others, or not at all.
-    tested = len(np.unique(outcomes.codes)) / len(outcomes.class_counts)
-    return score * (1 + tested) / 2, low * tested, high
+    classes = len(outcomes.class_counts)
+    untested = classes - len(np.unique(outcomes.codes))
+    scale, doubt = 1 - untested / classes / 2, 0.7 * score * np.sqrt(untested) / classes
+    below, above = (float(np.hypot(scale * gap, doubt)) for gap in (score - low, high - score))
+    return scale * score, max(scale * score - below, 0.0), min(scale * score + above, 1.0)
 
 
 def _leaders(outcomes: Outcomes, counts: np.ndarray | None = None) -> list[int]:

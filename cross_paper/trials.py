@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from common.errors import InputError
 from common.evaluation.paired import NO_AUGMENTATION
@@ -15,9 +16,7 @@ from common.progress import Progress, tracked
 from cross_paper.augmenting import training_sets
 from cross_paper.classifying import class_probabilities, fitted_copies
 from cross_paper.folds import Fold, TrainingSet
-
-Pairing = tuple[str, str]
-"""The names of an augmenter and a classifier."""
+from cross_paper.outcomes import Pairing
 
 
 @dataclass
@@ -29,6 +28,7 @@ class Trials:
     progress: Progress
     failures: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, list[str]] = field(default_factory=dict)
+    _threads: ThreadpoolController = field(default_factory=ThreadpoolController)
 
     def augment(self, augmenters: Mapping[str, Any], rng: np.random.Generator) -> None:
         folds = [*self.folds, self.whole]
@@ -70,7 +70,8 @@ class Trials:
     def _going_on_without(self, method: str) -> Iterator[None]:
         try:
             # Hundreds of fits on a few rows would repeat the same warnings hundreds of times.
-            with warnings.catch_warnings(action="ignore"):
+            # Their matrices are so small that BLAS threads only wait for each other.
+            with warnings.catch_warnings(action="ignore"), self._threads.limit(limits=1):
                 yield
         except Exception as error:  # Users' own methods may raise anything.
             self.failures[method] = " ".join(str(error).split())[:300] or type(error).__name__

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from common.augmenters.base import share_out
+from common.augmenters.rows import share_out
 from common.data.labels import Labels
 from common.errors import require_count
 from common.files import PathLike

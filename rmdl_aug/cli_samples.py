@@ -46,7 +46,6 @@ def labelled(data: Path, **options: Any) -> Any:
 
 def new(data: Path, features: Any, text: str | None, **reading: Any) -> Any:
     """For a model with these features."""
-    from common.data.columns import aligned
     from common.data.samples import read_new
 
     encoder = getattr(features, "encoder", None)
@@ -60,8 +59,6 @@ def new(data: Path, features: Any, text: str | None, **reading: Any) -> Any:
             categorical=encoder.verbatim_columns() if encoder else (),
             **reading,
         )
-    if encoder and encoder.categories_:
-        frame = aligned(samples.X, encoder.columns_, list(encoder.categories_))
-        for note in encoder.unseen_values(frame):
-            cli.say(note, stderr=True)
+    for note in encoder.unseen_values(samples.X) if encoder and encoder.categories_ else []:
+        cli.say(note, stderr=True)
     return samples

@@ -37,7 +37,7 @@ def test_awkward_columns_tiny_classes_and_saving(fit, awkward, tmp_path):
     assert model.classes_.tolist() == ["<script>", "a", "b", "d"] and X.equals(untouched)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
     model.save(tmp_path / "m")
-    without_ids = X.drop(columns=["id", "sample"]).iloc[:, ::-1]
+    without_ids = X.drop(columns=["id", "sample"]).iloc[:, ::-1].rename(columns=str.upper)
     np.testing.assert_allclose(load(tmp_path / "m").predict_proba(without_ids), probabilities)
     with pytest.raises(InputError, match="missing: 'huge'"):
         model.predict(X.drop(columns="huge"))

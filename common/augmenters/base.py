@@ -11,7 +11,7 @@ from imblearn.base import BaseSampler
 from imblearn.utils import check_sampling_strategy
 from sklearn.utils.validation import check_is_fitted
 
-from common.data.composition import round_keeping_sums
+from common.augmenters.rows import share_out
 from common.data.containers import Container, as_frame, stack_rows
 from common.data.encoder import ColumnEncoder
 from common.data.ids import fresh_ids
@@ -25,11 +25,6 @@ Encoded = tuple[np.ndarray, np.ndarray]
 """Standardised rows and their class codes."""
 
 _FEWEST_DEFAULT_ROWS = 100
-
-
-def share_out(total: int, weights: np.ndarray) -> np.ndarray:
-    """Exactly `total`, in whole numbers proportional to `weights`."""
-    return round_keeping_sums(total * weights / weights.sum()).astype(int)
 
 
 class TableAugmenter(Saveable, BaseSampler):

@@ -2,6 +2,13 @@
 
 import numpy as np
 
+from common.data.composition import round_keeping_sums
+
+
+def share_out(total: int, weights: np.ndarray) -> np.ndarray:
+    """Exactly `total`, in whole numbers proportional to `weights`."""
+    return round_keeping_sums(total * weights / weights.sum()).astype(int)
+
 
 def split_by_class(rows: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
     return [rows[codes == code] for code in range(codes.max() + 1)]

@@ -1,5 +1,7 @@
 """What kind of thing each column holds."""
 
+import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,11 @@ def column_kinds(frame: pd.DataFrame, *, named: bool = True) -> dict[Any, str]:
     return kinds
 
 
+def loosely(name: object) -> str:
+    """A column's name without what people vary: letter case, spaces and underscores."""
+    return re.sub(r"[\s_]+", " ", str(name).strip()).casefold()
+
+
 def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
     """New rows under the column names seen at `fit`: matched by name, or else by position."""
     frame = as_frame(X)
@@ -50,6 +57,17 @@ def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
                 f" {len(fitted)} features as input"
             )
         return frame.set_axis(fitted, axis=1)
+    absent = {loosely(name): name for name in fitted if name not in frame.columns}
+    if absent:
+        strangers = frame.columns.difference(fitted, sort=False)
+        counts = Counter(map(loosely, strangers))
+        frame = frame.rename(
+            columns={
+                name: absent[key]
+                for name in strangers
+                if counts[key := loosely(name)] == 1 and key in absent
+            }
+        )
     missing = [name for name in needed if name not in frame.columns]
     if missing:
         more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""

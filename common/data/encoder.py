@@ -82,7 +82,7 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
 
     def unseen_values(self, frame: pd.DataFrame) -> list[str]:
         """A sentence for each column that holds categories not seen at `fit`."""
-        notes = []
+        frame, notes = aligned(frame, self.columns_, list(self.categories_)), []
         for name, categories in self.categories_.items():
             unseen = frame[name][_category_codes(frame[name], categories) < 0]
             if len(unseen):

@@ -9,6 +9,7 @@ import zlib
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import charset_normalizer
 from xopen import xopen
@@ -48,7 +49,10 @@ def read_grid(path: Path, *, encoding: str | None = None, sheet: str | None = No
         rows = _sheet_rows(path, sheet)
     else:
         rows = _delimited_rows(read_text(path, encoding))
-    stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
+    # macOS may save an accent as a character of its own, which would make another category.
+    stripped = {
+        line: [normalize("NFC", cell.strip()) for cell in row] for line, row in rows.items()
+    }
     return {line: row for line, row in stripped.items() if any(row)}
 
 

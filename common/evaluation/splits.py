@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.augmenters.base import share_out
+from common.augmenters.rows import share_out
 from common.data.columns import column_kinds
 from common.data.containers import as_frame
 from common.data.labels import Labels

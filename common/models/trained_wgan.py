@@ -1,12 +1,10 @@
-"""A trained WGAN as plain arrays, run through its Keras models."""
+"""A trained WGAN as plain arrays, run through its Keras models, which import TensorFlow."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from common.backend import keras
-from common.models.stateless import call, pad
-from common.models.wgan import build_critic, build_generator, templates
 from common.training.wgan_settings import WGANShape
 
 
@@ -28,17 +26,24 @@ class TrainedWGAN:
         return next(check["score"] for check in self.history if check["step"] == self.iterations)
 
     def generate(self, noise: np.ndarray) -> np.ndarray:
-        rows = call(templates(self.shape)[0], self.generator_weights, self.bounds, noise)
-        return rows[:, : self.width]
+        return self._run(0, self.generator_weights, self.bounds, noise)[:, : self.width]
 
     def criticise(self, rows: np.ndarray) -> np.ndarray:
         """Higher scores look more real to the critic."""
-        padded = pad(rows, len(rows), self.shape.width)
-        return call(templates(self.shape)[1], self.critic_weights, [], padded)[:, 0]
+        padded = np.pad(rows, ((0, 0), (0, self.shape.width - rows.shape[1])))
+        return self._run(1, self.critic_weights, [], padded.astype(np.float32))[:, 0]
 
-    def to_keras(self) -> tuple[keras.Model, keras.Model]:
+    def to_keras(self) -> tuple[Any, Any]:
         """The generator and critic as Keras models of their own."""
+        from common.models.wgan import build_critic, build_generator
+
         generator, critic = build_generator(self.shape), build_critic(self.shape)
         generator.set_weights([*self.generator_weights, *self.bounds])
         critic.set_weights(self.critic_weights)
         return generator, critic
+
+    def _run(self, which: int, weights: list[Any], bounds: list[Any], inputs: Any) -> np.ndarray:
+        from common.models.stateless import call
+        from common.models.wgan import templates
+
+        return call(templates(self.shape)[which], weights, bounds, inputs)

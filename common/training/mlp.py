@@ -7,8 +7,9 @@ import numpy as np
 
 from common.backend import tf
 from common.files import PathLike
-from common.models.mlp import TrainedMLP, mlp_template
+from common.models.mlp import mlp_template
 from common.models.stateless import initial_weights, pad
+from common.models.trained_mlp import TrainedMLP
 from common.progress import Progress, silent
 from common.training import noise, tiny
 from common.training.mlp_settings import MLPJob

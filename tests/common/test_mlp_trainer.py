@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from common.models.mlp import TrainedMLP
+from common.models.trained_mlp import TrainedMLP
 from common.training import noise
 from common.training.mlp import start_run, train_mlps
 from common.training.mlp_settings import MLPJob, MLPSchedule

@@ -1,4 +1,5 @@
 import gzip
+import unicodedata
 
 import openpyxl
 import pandas as pd
@@ -21,6 +22,8 @@ AS_SAVED = {
     "trailing comma": CLEAN.replace("\n", ",\n").encode(),
     "spaces": CLEAN.replace(",", " , ").encode(),
     "marked gap": CLEAN.replace(",,", ",NA,").encode(),
+    "separate accents": unicodedata.normalize("NFD", CLEAN).encode(),
+    "row of dashes": CLEAN.replace("label\n", "label\n,-,-,,\n").encode(),
     "minus sign": CLEAN.replace("-", "−").encode(),
 }
 
@@ -136,3 +139,8 @@ def test_damaged_files_and_formulas_without_results(tmp_path):
     pd.DataFrame({"a": [1, 2], "b": ["=A2*2", "=A3*2"]}).to_excel(tmp_path / "t.xlsx", index=False)
     with pytest.raises(InputError, match="cell B2 is a formula with no stored result"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_a_total_row_is_not_a_class(tmp_path):
+    with pytest.raises(InputError, match="row 4 is a 'Total' row"):
+        read(tmp_path, "label,x\na,1\nb,2\nTotal,3\n")
