@@ -1,5 +1,6 @@
 """The paper's second image augmenter."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,9 +46,7 @@ class PairAugmenter(ImageAugmenter):
         self.weights_ = blender.get_weights()
 
     def _sample(self, codes: np.ndarray) -> np.ndarray:
-        from common.models.blender import build_blender
-
-        blender, pairs = build_blender(self.images_.shape[1:], 0), self._pairs(codes)
+        blender, pairs = _spare_blender(self.images_.shape[1:]), self._pairs(codes)
         blender.set_weights(self.weights_)
         return _blend(pairs, blender(pairs).numpy())
 
@@ -59,6 +58,13 @@ class PairAugmenter(ImageAugmenter):
         return np.concatenate(
             [self.images_[starts + first], self.images_[starts + second]], axis=-1
         )
+
+
+@lru_cache(maxsize=1)
+def _spare_blender(image: tuple[int, ...]) -> Any:
+    from common.models.blender import build_blender
+
+    return build_blender(image, 0)
 
 
 def _blend(pairs: Any, shares: Any) -> Any:

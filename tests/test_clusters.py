@@ -30,6 +30,7 @@ def table(wine, tmp_path):
     return f"{tmp_path}/t.csv --label label"
 
 
+@pytest.mark.slow
 def test_wgan_mtd_writes_the_same_rows_on_two_devices_and_two_workers(table, tmp_path):
     arguments = f"augment {table} --no-check --no-plot --out {tmp_path}"
     helpers.run(COMMAND, "wgan_mtd", f"{arguments}/devices.csv", devices=2)
@@ -41,7 +42,10 @@ def test_wgan_mtd_writes_the_same_rows_on_two_devices_and_two_workers(table, tmp
 
 @pytest.mark.parametrize(
     ("package", "options"),
-    [("hcc_wgan_dnn", "--repeats 1 --iterations 400"), ("rmdl_aug", "--members 2 --epochs 20")],
+    [
+        pytest.param("hcc_wgan_dnn", "--repeats 1 --iterations 400", marks=pytest.mark.slow),
+        ("rmdl_aug", "--members 2 --epochs 20"),
+    ],
 )
 def test_a_cluster_with_a_killed_worker_resumes(package, options, table, wine, tmp_path):
     arguments = f"train {table} {options} --out {tmp_path}"

@@ -23,6 +23,9 @@ def normalise_numbers(
     for name, cells in columns.items():
         if name in verbatim:
             continue
+        if numerals.all_plain(cells):
+            numeric[name] = cells
+            continue
         present = [cell for cell in cells if cell.lower() not in numerals.NUMBER_GAPS]
         if all(map(numerals.NUMBER.fullmatch, present)):
             numeric[name] = cells
@@ -37,7 +40,9 @@ def normalise_numbers(
     for name, cells in numeric.items():
         marks = {decimal} if decimal else proven[name] or in_file
         mark = marks.copy().pop() if len(marks) == 1 else _unproven_mark(name, cells, lines, marks)
-        if mark == "," or not all(map(numerals.NUMBER.fullmatch, filter(None, cells))):
+        if mark == "," or not (
+            numerals.all_plain(cells) or all(map(numerals.NUMBER.fullmatch, filter(None, cells)))
+        ):
             _check_mark(name, cells, lines, mark)
             cells = [numerals.plain(cell, mark) for cell in cells]
         columns[name] = cells
@@ -84,6 +89,9 @@ def typed(
 ) -> object:
     if verbatim:
         return pd.Categorical([cell or None for cell in cells])
+    named = is_id_name(name) or (label and loosely(label) == loosely(name))
+    if not named and numerals.all_plain(cells) and "." in "".join(cells):
+        return np.array(cells, float)
     gap = np.array([cell.lower() in numerals.NUMBER_GAPS for cell in cells])
     present = [cell for cell, missing in zip(cells, gap, strict=True) if not missing]
     as_written = label and loosely(label) == loosely(name) and _spelling_matters(cells)

@@ -49,11 +49,14 @@ def read_grid(path: Path, *, encoding: str | None = None, sheet: str | None = No
         rows = _sheet_rows(path, sheet)
     else:
         rows = _delimited_rows(read_text(path, encoding))
-    # macOS may save an accent as a character of its own, which would make another category.
-    stripped = {
-        line: [normalize("NFC", cell.strip()) for cell in row] for line, row in rows.items()
-    }
+    stripped = {line: _cleaned(row) for line, row in rows.items()}
     return {line: row for line, row in stripped.items() if any(row)}
+
+
+def _cleaned(row: list[str]) -> list[str]:
+    # macOS may save an accent as a character of its own, which would make another category.
+    composed = row if "".join(row).isascii() else [normalize("NFC", cell) for cell in row]
+    return list(map(str.strip, composed))
 
 
 def _delimited_rows(text: str) -> Grid:

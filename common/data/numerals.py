@@ -8,6 +8,7 @@ GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 NUMBER_GAPS = GAPS | {"-", "--", ".", "none", "nd", "n.d.", "n.a.", "\N{EN DASH}", "\N{EM DASH}"}
 
 NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
+_PLAIN_LINES = re.compile(r"(?:-?\d++(?:\.\d++)?+(?:\n|\Z))++", re.A)
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _WRITTEN = {
     mark: re.compile(
@@ -27,6 +28,12 @@ _WITH_UNIT = re.compile(
     rf"(?P<after>\s?[%$€£¥]|\s?{_ATTACHED}|\s[^\W\d][\w/]*)?"
 )
 _BRACKETED = re.compile(r"^\((.*\d.*)\)$")
+
+
+def all_plain(cells: list[str]) -> bool:
+    """Whether there are only numbers and no gaps, as in most columns. One pass, for speed."""
+    joined = "\n".join(cells)
+    return all(cells) and bool(_PLAIN_LINES.fullmatch(joined)) and joined.count("\n") < len(cells)
 
 
 def strip_unit(cells: list[str]) -> tuple[list[str], str]:
@@ -50,7 +57,8 @@ def marks_that_fit(cell: str) -> str:
 
 def proven_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks shown by cells that can be read only one way."""
-    return {marks for marks in map(marks_that_fit, set(cells)) if len(marks) == 1}
+    marked = {cell for cell in cells if not cell.isdigit()}
+    return {marks for marks in map(marks_that_fit, marked) if len(marks) == 1}
 
 
 def plain(cell: str, mark: str) -> str:

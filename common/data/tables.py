@@ -145,7 +145,9 @@ def _columns(grid: Grid, label: str | None) -> tuple[list[int], dict[str, list[s
         raise InputError(f"the header has more than one column named {repeated[0]!r}")
     columns = zip(header, zip(*rows.values(), strict=False), strict=False)
     return list(rows), {
-        unescape_formula(name) or f"Unnamed: {position}": list(map(unescape_formula, cells))
+        unescape_formula(name) or f"Unnamed: {position}": list(
+            map(unescape_formula, cells) if "'" in "".join(cells) else cells
+        )
         for position, (name, cells) in enumerate(columns)
         if name or any(cells)
     }

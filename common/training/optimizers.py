@@ -5,12 +5,33 @@ from typing import Any
 from common.backend import keras, tf
 
 _SMALL = 1e-12
+
+
+class FusedAdam(keras.optimizers.Adam):
+    """The same update as one operation for each weight; Keras's takes long to trace and to run."""
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        index, step = self._get_variable_index(variable), tf.cast(self.iterations + 1, tf.float32)
+        tf.raw_ops.ResourceApplyAdam(
+            var=variable.handle,
+            m=self._momentums[index].value.handle,
+            v=self._velocities[index].value.handle,
+            beta1_power=self.beta_1**step,
+            beta2_power=self.beta_2**step,
+            lr=learning_rate,
+            beta1=self.beta_1,
+            beta2=self.beta_2,
+            epsilon=self.epsilon,
+            grad=gradient,
+        )
+
+
 _KERAS: dict[str, tuple[Any, dict[str, float]]] = {
     # As published, the sum of squares starts at zero; Keras's 0.1 would swamp small gradients.
     "adagrad": (keras.optimizers.Adagrad, {"initial_accumulator_value": 0.0}),
     "adadelta": (keras.optimizers.Adadelta, {"epsilon": 1e-6}),
-    "adam": (keras.optimizers.Adam, {"beta_2": 0.99}),
-    "gan_adam": (keras.optimizers.Adam, {"beta_1": 0.5, "beta_2": 0.99}),
+    "adam": (FusedAdam, {"beta_2": 0.99}),
+    "gan_adam": (FusedAdam, {"beta_1": 0.5, "beta_2": 0.99}),
     "nadam": (keras.optimizers.Nadam, {"beta_2": 0.99}),
 }
 
