@@ -102,7 +102,7 @@ def train(
     X, y, study, merges = _study(file, label, groups, merge, transpose=transpose, **reading)
 
     from common.evaluation.plots import save_figure
-    from hcc_wgan_dnn import WGANDNNClassifier, experiment
+    from hcc_wgan_dnn import WGANDNNClassifier, cli_results, experiment
     from hcc_wgan_dnn.plots import losses_figure
 
     with cli.training(strategy, out) as session, naming(file):
@@ -121,8 +121,8 @@ def train(
         model.checkpoint_dir = model.augmenter_.checkpoint_dir = None
         model.save(out / "model.smallsample")
         save_figure(losses_figure(model), out / "losses.png")
-        _describe(model)
-        _report_scores(trials, merges, out)
+        cli_results.describe(model)
+        cli_results.report_scores(trials, merges, out)
     cli.say(f"\nThe model, fitted on all {len(X)} samples, and the plots are in {out}")
 
 
@@ -198,7 +198,7 @@ def reproduce(
 
     from common.data.writing import write_table
     from common.evaluation.plots import save_figure
-    from hcc_wgan_dnn import WGANDNNClassifier, experiment
+    from hcc_wgan_dnn import WGANDNNClassifier, cli_results, experiment
     from hcc_wgan_dnn.plots import sweep_figure
 
     with cli.training(strategy, out) as session, naming(file):
@@ -219,7 +219,7 @@ def reproduce(
         write_table(grid, out / "table_3.csv")
         save_figure(sweep_figure(sweep), out / "figure_4.png")
         cli.show(sweep, "Figure 4: the network trained on synthetic rows only")
-        _report_scores(trials, merges, out)
+        cli_results.report_scores(trials, merges, out)
         cli.show(grid.iloc[:, :6], "Table 3")
     cli.say(
         "\nThe paper's own data is not public. These results are on other data, so they do not"
@@ -264,30 +264,3 @@ def _study(
         study.require_testable()
         merge_classes(np.eye(len(study.classes)), study.classes.tolist(), merges)
     return X.drop(columns=[groups] if groups else []), y, study, merges
-
-
-def _describe(model: Any) -> None:
-    peaks = model.intensities_
-    if peaks.peaks_:
-        cli.say(
-            f"{len(peaks.peaks_)} columns are read as peak intensities, relative to each sample's"
-            f" total; {len(peaks.rare_peaks_)} rare peaks are left out. See --no-intensities."
-        )
-    kept = ", ".join(f"{name} {share:.0%}" for name, share in model.augmenter_.kept_share_.items())
-    cli.say(f"Share of generated rows that passed the critic: {kept}")
-    for warning in model.augmenter_.quality_warnings():
-        cli.say(warning, stderr=True)
-
-
-def _report_scores(trials: list[Any], merges: dict[str, list[str]], out: Path) -> None:
-    import numpy as np
-
-    from common.data.writing import write_table
-    from hcc_wgan_dnn.experiment import score_table
-
-    matrices, classes = [trial.model_confusion() for trial in trials], trials[0].study.classes
-    scores = score_table(matrices, classes.tolist(), merges)
-    write_table(scores, out / "metrics.csv")
-    title = f"Test samples of {len(trials)} split{'s' * (len(trials) > 1)}"
-    cli.show(cli.write_confusion(np.sum(matrices, axis=0), classes, title, out), title)
-    cli.show(scores, "Scores (%) on the held-out 40%, with 95% intervals")

@@ -32,7 +32,7 @@ def labelled(data: Path, **options: Any) -> Any:
         return CORPORA[str(data).lower()]()
 
     from common.data.labels import Labels
-    from common.data.samples import read_labelled
+    from common.data.sample_files import read_labelled
 
     options["categorical"] = options.get("categorical") or ()
     with cli.progress_bars() as progress:
@@ -46,7 +46,7 @@ def labelled(data: Path, **options: Any) -> Any:
 
 def new(data: Path, features: Any, text: str | None, **reading: Any) -> Any:
     """For a model with these features."""
-    from common.data.samples import read_new
+    from common.data.sample_files import read_new
 
     encoder = getattr(features, "encoder", None)
     with cli.progress_bars() as progress:

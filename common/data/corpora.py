@@ -11,7 +11,8 @@ import pandas as pd
 from sklearn import datasets
 
 from common.data.named import fetch, local_copy
-from common.data.samples import Samples, read_labelled
+from common.data.sample_files import read_labelled
+from common.data.samples import Samples
 
 _KERAS = "https://storage.googleapis.com/tensorflow/tf-keras-datasets"
 _Record = tuple[str, str, str]

@@ -12,7 +12,7 @@ from PIL import Image
 from common import InputError
 from common.data import corpora
 from common.data.images import read_images
-from common.data.samples import read_labelled
+from common.data.sample_files import read_labelled
 from common.data.texts import tokens
 from common.data.vectors import load_vectors
 
