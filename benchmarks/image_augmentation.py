@@ -10,6 +10,7 @@ from functools import partial
 
 import joblib
 import pandas as pd
+from sklearn.base import clone
 
 from benchmarks.harness import RESULTS, resumable
 from common.data.corpora import CORPORA
@@ -39,7 +40,7 @@ def once(augmenter):
     """Trained once for all the conditions of a run."""
 
     def fit_resample(self, X, y):
-        return resampled(augmenter, X, y)
+        return resampled(clone(augmenter), X, y)
 
     return type(type(augmenter).__name__, (), {"fit_resample": fit_resample})()
 

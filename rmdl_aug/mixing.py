@@ -1,6 +1,7 @@
 """Generated samples beside the real ones, and how many of them members should see."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -60,6 +61,8 @@ def with_generated(
         more, more_labels = augmenter.fit_resample(
             take(X, train), labels[train], **({"progress": progress} if shows_progress else {})
         )
+        for warning in getattr(augmenter, "quality_warnings", list)():
+            warnings.warn(warning, stacklevel=3)
         name, more_labels = type(augmenter).__name__, np.asarray(more_labels)
         if not np.array_equal(more_labels[: len(train)], labels[train]):
             raise InputError(f"{name} must return the real samples first, then any new ones")
