@@ -81,8 +81,9 @@ def paper_tables(results: pd.DataFrame) -> dict[int, pd.DataFrame]:
     first = ["dataset", "model", "plain", "augmented", "published"]
     merged = merged[[*first, *merged.columns.difference(first, sort=False)]]
     numbers = merged["dataset"].map(lambda name: TABLE_OF.get(name, 2))
-    merged.loc[numbers == 1, ["plain", "augmented"]] = 100 - merged[["plain", "augmented"]]
-    return dict(list(merged.groupby(numbers)))
+    for column in ("plain", "augmented"):
+        merged[column] = merged[column].mask(numbers == 1, 100 - merged[column])
+    return dict(list(merged.groupby(numbers.to_numpy())))
 
 
 def _scores(
