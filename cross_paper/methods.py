@@ -86,11 +86,12 @@ def chosen(
             if role == "augmenter" and item == NO_AUGMENTATION:
                 continue
             require_choice(f"each {role} for this data", item, offered)
-            item = offered[item].set_params(**shortened.get(item, {}))
+            methods[str(name)] = offered[item].set_params(**shortened.get(item, {}))
+            continue
         needed = "fit_resample" if role == "augmenter" else "predict"
         if isinstance(item, type) or not hasattr(item, needed):
             raise InputError(f"the {role} {name!r} must be a name, or an object with {needed}")
-        if name == NO_AUGMENTATION:
-            raise InputError(f"the name {name!r} is kept for the control")
         methods[str(name)] = item
+    if NO_AUGMENTATION in methods:
+        raise InputError(f"the name {NO_AUGMENTATION!r} is kept for the control")
     return methods

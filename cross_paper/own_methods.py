@@ -25,7 +25,8 @@ def adapted(method: Any, name: str, classes: np.ndarray, lost_columns: bool) -> 
     """A copy whose options name classes by their codes, which is how it will be trained."""
     if not hasattr(method, "get_params"):
         return method
-    code_of, changes = {label: code for code, label in enumerate(classes.tolist())}, {}
+    code_of = {label: code for code, label in enumerate(classes.tolist())}
+    changes: dict[str, Any] = {}
     for key, value in method.get_params().items():
         option = key.rpartition("__")[2]
         if option in ("class_weight", "sampling_strategy") and isinstance(value, dict):

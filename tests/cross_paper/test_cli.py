@@ -3,7 +3,7 @@ from functools import partial
 
 import pandas as pd
 
-from cross_paper import benchmark
+from cross_paper import benchmark, methods, peers
 from cross_paper.cli import app
 from tests import helpers
 
@@ -25,6 +25,11 @@ def test_compare_then_predict(wine, tmp_path):
     predicted = pd.read_csv(tmp_path / "p.csv")
     assert predicted["id"].tolist() == table["id"].tolist()
     assert predicted["class"].tolist() == ("'" + table["kind"]).tolist()
+
+
+def test_peers_can_be_chosen_by_name():
+    offered = {"sdv_tvae": peers.SDVAugmenter(model="TVAE")}
+    assert methods.chosen(None, offered, {}, "augmenter") == offered
 
 
 def test_a_benchmark_resumes(tmp_path, monkeypatch):
