@@ -120,7 +120,7 @@ def test_a_failing_member_is_reported_once(wine, monkeypatch):
         set_rate(self, np.nan if self is started[0] else rate)
 
     monkeypatch.setattr(training.Optimizer, "set_rate", first_diverges)
-    with pytest.warns(UserWarning, match="Member 1 of 2 .* failed") as caught:
+    with pytest.warns(UserWarning, match="Member 1 of 2 failed") as caught:
         model = RMDLClassifier(n_members=2, random_state=0).fit(*wine)
     assert (len(caught), len(started), len(model.members_)) == (1, 2, 1)
     started.clear()
