@@ -170,4 +170,4 @@ COMMANDS = {
         "cross_paper predict run texts.csv",
     ],
 }
-"""A `predict` on the wrong file times the input errors that need the model."""
+"""A `predict` on the wrong file times an input error."""

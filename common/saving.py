@@ -23,6 +23,7 @@ from common.files import PathLike, atomic
 
 FORMAT_VERSION = 1
 _DOCUMENT = "smallsample.json"
+_COLUMNS = "columns.json"
 
 
 class Saveable:
@@ -34,6 +35,10 @@ class Saveable:
     def save(self, path: PathLike) -> None:
         save(self, path)
 
+    def _input_columns(self) -> dict[str, list[Any]] | None:
+        """For a model of tables: `all` seen at fit, those `needed`, `numbers`, and `verbatim`."""
+        return None
+
 
 def save(model: object, path: PathLike) -> None:
     with atomic(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
@@ -43,6 +48,19 @@ def save(model: object, path: PathLike) -> None:
             "model": _pack(model, archive),
         }
         archive.writestr(_DOCUMENT, json.dumps(document), zipfile.ZIP_DEFLATED)
+        columns = model._input_columns() if isinstance(model, Saveable) else None
+        if columns and all(isinstance(name, str) for name in columns["all"]):
+            archive.writestr(_COLUMNS, json.dumps(columns), zipfile.ZIP_DEFLATED)
+
+
+def input_columns(path: PathLike) -> dict[str, list[str]] | None:
+    """What a saved model needs of a table, without the slow imports that loading it takes."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            listed = _COLUMNS in archive.namelist()
+            return json.loads(archive.read(_COLUMNS)) if listed else None
+    except (zipfile.BadZipFile, zlib.error, ValueError) as error:
+        raise InputError(f"{path}: is not a whole smallsample model ({error})") from error
 
 
 def load(path: PathLike) -> Any:

@@ -56,5 +56,9 @@ class Blend(Saveable, ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
+    def _input_columns(self) -> dict[str, list[Any]] | None:
+        encoder = getattr(self.encoder_.features, "encoder", None)
+        return encoder and encoder._input_columns() | {"all": self.columns_}
+
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"Blend({', '.join(' + '.join(pairing) for pairing in self.members_)})"

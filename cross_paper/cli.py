@@ -121,12 +121,12 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
-    model = cli.check_prediction_files(model, data, out)
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    model = cli.check_prediction_files(model, data, out, **reading)
 
     from cross_paper import Blend
 
     fitted = cli.load_model(model, Blend)
-    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
     with naming(data):
         samples = cli_samples.new(
             data, fitted.encoder_.features, text or fitted.text_column_, **reading

@@ -102,6 +102,12 @@ class WGANDNNClassifier(Saveable, ClassifierMixin, BaseEstimator):
             return recipe
         return replace(recipe, network=replace(recipe.network, patience=None))
 
+    def _input_columns(self) -> dict[str, list[Any]] | None:
+        if not hasattr(self, "network_"):
+            return None
+        columns = self.augmenter_.encoder_._input_columns() or {}
+        return columns | {"all": self.intensities_.columns_}
+
     def _prepare(self, X: Any, y: Any) -> tuple[Any, np.ndarray]:
         self.__dict__.pop("network_", None)
         recipe = self.recipe()

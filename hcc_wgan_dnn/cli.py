@@ -138,7 +138,8 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
-    model = cli.check_prediction_files(model, samples, out)
+    reading: dict[str, Any] = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    model = cli.check_prediction_files(model, samples, out, transpose=transpose, **reading)
 
     from common.data.tables import id_columns, read_table
     from hcc_wgan_dnn import WGANDNNClassifier
@@ -152,14 +153,8 @@ def predict(
             frame = peak_table(samples, like=fitted.intensities_.columns_, progress=progress)
             ids = frame[["sample"]]
         else:
-            table = read_table(
-                samples,
-                categorical=encoder.verbatim_columns(),
-                transpose=transpose,
-                decimal=decimal,
-                encoding=encoding,
-                sheet=sheet,
-            )
+            verbatim = encoder.verbatim_columns()
+            table = read_table(samples, categorical=verbatim, transpose=transpose, **reading)
             frame, ids = table.frame, id_columns(table, fitted.intensities_.id_columns_)
         probabilities = fitted.predict_proba(frame)
     for note in encoder.unseen_values(frame):

@@ -189,6 +189,10 @@ class RMDLClassifier(Saveable, ClassifierMixin, BaseEstimator):
             }
         )
 
+    def _input_columns(self) -> dict[str, list[Any]] | None:
+        encoder = getattr(getattr(self, "features_", None), "encoder", None)
+        return encoder and encoder._input_columns()
+
     def _recipe(self) -> Recipe:
         recipe = resolve(PRESETS, self.get_params(deep=False))
         require_count("n_members", self.n_members)

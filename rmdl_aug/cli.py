@@ -130,12 +130,12 @@ def predict(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Write each new sample's id, class and probabilities."""
-    model = cli.check_prediction_files(model, data, out)
+    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
+    model = cli.check_prediction_files(model, data, out, **reading)
 
     from rmdl_aug import RMDLClassifier
 
     fitted = cli.load_model(model, RMDLClassifier)
-    reading = {"decimal": decimal, "encoding": encoding, "sheet": sheet}
     with naming(data):
         samples = cli_samples.new(data, fitted.features_, text or fitted.text_column_, **reading)
         with cli.progress_bars() as progress:

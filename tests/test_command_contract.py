@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from common import ColumnEncoder
 from common.data.writing import write_table
 from cross_paper.cli import app as cross_paper
 from hcc_wgan_dnn.cli import app as hcc_wgan_dnn
@@ -81,6 +82,7 @@ def test_a_bad_cell_is_named_and_nothing_is_written(run, table, tmp_path, column
 
 def test_help_input_errors_and_plain_methods_do_not_import_tensorflow(table, tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
+    ColumnEncoder().fit(table.rename(columns={"ash": "soot"})).save(tmp_path / "m")
     code = """
         import importlib, sys
         from typer.testing import CliRunner
@@ -94,6 +96,7 @@ def test_help_input_errors_and_plain_methods_do_not_import_tensorflow(table, tmp
             assert run(package, "--help") == 0
             assert run(package, f"{verb} DIR/t.csv --label nothing") == 1
             assert package == "wgan_mtd" or run(package, "predict DIR/t.csv DIR/t.csv") == 1
+        assert run("cross_paper", "predict DIR/m DIR/t.csv") == 1
         assert "sklearn" not in sys.modules
         plain = "--augmenter auto --classifier lda --repeats 1"
         assert run("cross_paper", f"compare DIR/t.csv --label label --out DIR {plain}") == 0

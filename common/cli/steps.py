@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from common.cli.console import progress_bars, say, show
 from common.cli.options import Strategy
-from common.errors import InputError
+from common.errors import InputError, naming
 from common.files import check_outputs
 from common.progress import Progress
 
@@ -71,17 +70,23 @@ def training(strategy: Strategy, out: Path | None = None) -> Iterator[Training]:
             folder.rmdir()
 
 
-def check_prediction_files(model: Path, data: Path, out: Path) -> Path:
+def check_prediction_files(model: Path, data: Path, out: Path, **reading: Any) -> Path:
     """Before the slow imports. Returns the model's file, which `model` may be the folder of."""
+    from common.data.columns import aligned
+    from common.data.number_columns import to_numbers
+    from common.data.tables import read_table
     from common.data.writing import check_table_name
+    from common.saving import input_columns
 
     file = model / "model.smallsample" if model.is_dir() else model
     file.stat()
     data.stat()
     check_table_name(out)
     check_outputs([out], [file, data])
-    if not zipfile.is_zipfile(file):
-        raise InputError(f"{file}: is not a whole smallsample model")
+    if (columns := input_columns(file)) and data.is_file() and data.suffix.lower() != ".npz":
+        with naming(data):
+            frame = read_table(data, categorical=columns["verbatim"], **reading).frame
+            to_numbers(aligned(frame, columns["all"], columns["needed"])[columns["numbers"]])
     return file
 
 

@@ -115,6 +115,16 @@ class ColumnEncoder(Saveable, TransformerMixin, BaseEstimator):
             names += [f"{name}={value}" for value in categories[-_width(categories) :]]
         return np.array(names, dtype=object)
 
+    def _input_columns(self) -> dict[str, list[Any]] | None:
+        if not hasattr(self, "columns_"):
+            return None
+        return {
+            "all": self.columns_,
+            "needed": [*self.number_columns_, *self.categories_],
+            "numbers": self.number_columns_,
+            "verbatim": self.verbatim_columns(),
+        }
+
     def _unscaled(self, frame: pd.DataFrame) -> np.ndarray:
         numbers = to_numbers(frame[self.number_columns_])
         codes = [_category_codes(frame[name], known) for name, known in self.categories_.items()]
