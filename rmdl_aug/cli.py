@@ -70,8 +70,8 @@ def train(
     sheet: cli.SheetOption = None,
 ) -> None:
     """Train an ensemble, score it on samples that it never saw, and save it."""
-    names = ("model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "amounts.csv")
-    check_outputs([out / name for name in names], [data, vectors])
+    names = ("model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "curves.png")
+    check_outputs([out / name for name in (*names, "amounts.csv")], [data, vectors])
     if (method or iterations) and not augment:
         raise InputError("--method and --iterations need --augment")
     reading = {"categorical": categorical, "decimal": decimal, "encoding": encoding, "sheet": sheet}
