@@ -10,13 +10,11 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from common.augmenters.base import TableAugmenter
-from common.data.samples import take
-from common.errors import InputError
 from common.progress import Progress, tracked
 from cross_paper.folds import Fold, TrainingSet
 from cross_paper.own_methods import prepares_its_own_input, seeded
 from rmdl_aug import WordVectorAugmenter
-from rmdl_aug.features import checked
+from rmdl_aug.mixing import after_the_real
 
 
 def training_sets(
@@ -50,10 +48,7 @@ def _resampled(fold: Fold, augmenter: Any) -> TrainingSet:
         rows, codes = augmenter.fit_resample(fold.rows.copy(), fold.codes.copy())
         return TrainingSet(rows, np.asarray(codes))
     more, codes = augmenter.fit_resample(fold.X, fold.codes)
-    if not np.array_equal(codes[: len(fold.codes)], fold.codes):
-        raise InputError("it must return the real samples first, then any new ones")
-    new = np.arange(len(fold.codes), len(codes))
-    return _with_new(fold, take(checked(more), new), np.asarray(codes)[new])
+    return _with_new(fold, *after_the_real(more, codes, fold.codes, "it"))
 
 
 def _with_new(fold: Fold, X: Any, codes: np.ndarray) -> TrainingSet:

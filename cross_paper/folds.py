@@ -7,7 +7,7 @@ import numpy as np
 
 from common.data.samples import take
 from common.errors import InputError
-from common.evaluation.splits import Split
+from common.evaluation.splits import Split, lone_classes
 from cross_paper.encoding import SampleEncoder
 
 
@@ -40,9 +40,7 @@ class Fold:
 
 def testable(codes: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Which samples can be held out: not those of a unit that is all there is of some class."""
-    pairs = np.unique(np.stack([codes, units]), axis=1)
-    alone = np.bincount(pairs[0])[pairs[0]] < 2
-    return ~np.isin(units, pairs[1, alone])
+    return ~np.isin(units, units[lone_classes(codes, units)[codes]])
 
 
 def repeated_folds(

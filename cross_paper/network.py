@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from common.progress import Progress, silent
 from common.training.mlp_settings import MLPJob, MLPSchedule
 
 _SHARED_LENGTH = 1024
@@ -28,8 +27,6 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         cls,
         models: Sequence[Self],
         tables: Sequence[tuple[np.ndarray, np.ndarray]],
-        *,
-        progress: Progress = silent,
     ) -> None:
         from common.training.mlp import train_mlps
 
@@ -45,7 +42,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
             jobs.append(
                 MLPJob(*training_set, len(model.classes_), width, schedule, model.random_state)
             )
-        for model, network in zip(models, train_mlps(jobs, progress=progress), strict=True):
+        for model, network in zip(models, train_mlps(jobs), strict=True):
             model.network_ = network
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ class EnsembleTraining:
 
     def __post_init__(self) -> None:
         self._encoded = cache(partial(self.features.encode, self.X))
-        self._trained: dict[tuple[int, int], tuple[Mix, Member]] = {}
+        self._trained: dict[tuple[int, Mix], Member] = {}
 
     def members(self, count: int, mix: Mix) -> list[Member]:
         members = []
@@ -70,8 +70,8 @@ class EnsembleTraining:
             return np.zeros((len(self.validation), self.shape.classes))
 
     def _member(self, index: int, mix: Mix, name: str) -> Member:
-        if (index, id(mix)) in self._trained:
-            return self._trained[index, id(mix)][1]
+        if (index, mix) in self._trained:
+            return self._trained[index, mix]
         spec, family = draw_member(self.recipe, self.shape, self.seed, index)
         identity = self.checkpoint_dir and (self._fingerprint(mix), repr((spec, self.recipe)))
         checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
@@ -89,7 +89,7 @@ class EnsembleTraining:
             finally:
                 gc.collect()  # A member's graphs are cyclic, and large.
             checkpoint.write(member)
-        self._trained[index, id(mix)] = mix, member
+        self._trained[index, mix] = member
         return member
 
     def _fingerprint(self, mix: Mix) -> str:

@@ -63,14 +63,23 @@ def with_generated(
         )
         for warning in getattr(augmenter, "quality_warnings", list)():
             warnings.warn(warning, stacklevel=3)
-        name, more_labels = type(augmenter).__name__, np.asarray(more_labels)
-        if not np.array_equal(more_labels[: len(train)], labels[train]):
-            raise InputError(f"{name} must return the real samples first, then any new ones")
-        first, new = sum(map(len, parts)), np.arange(len(train), len(more_labels))
-        parts.append(take(checked(more), new))
-        label_parts.append(more_labels[new])
-        sources.append(Mix(name, first + np.arange(len(new)), None))
+        name, first = type(augmenter).__name__, sum(map(len, parts))
+        new, new_labels = after_the_real(more, more_labels, labels[train], name)
+        parts.append(new)
+        label_parts.append(new_labels)
+        sources.append(Mix(name, first + np.arange(len(new_labels)), None))
     return joined(parts), np.concatenate(label_parts), sources
+
+
+def after_the_real(
+    more: Any, labels: Any, real_labels: np.ndarray, augmenter: str
+) -> tuple[Any, np.ndarray]:
+    """The new samples and their labels, out of what `fit_resample` returned."""
+    labels = np.asarray(labels)
+    if not np.array_equal(labels[: len(real_labels)], real_labels):
+        raise InputError(f"{augmenter} must return the real samples first, then any new ones")
+    new = np.arange(len(real_labels), len(labels))
+    return take(checked(more), new), labels[new]
 
 
 def all_of(sources: Sequence[Mix], share: float | None = None) -> Mix:

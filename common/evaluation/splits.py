@@ -53,8 +53,7 @@ class Study:
 
     def untestable_classes(self) -> list[Any]:
         """Classes with a single independent sample, which is always kept for training."""
-        pairs = np.unique(np.stack([self.codes, self.units]), axis=1)
-        return self.classes[np.bincount(pairs[0], minlength=len(self.classes)) < 2].tolist()
+        return self.classes[lone_classes(self.codes, self.units, len(self.classes))].tolist()
 
     def require_testable(self) -> None:
         for name in self.untestable_classes()[:1]:
@@ -65,6 +64,12 @@ class Study:
 
     def draw(self, train_rows: int, seed: Any, *, stratified: bool = True) -> Split:
         return draw_split(self.codes, self.units, train_rows, seed, stratified=stratified)
+
+
+def lone_classes(codes: np.ndarray, units: np.ndarray, classes: int = 0) -> np.ndarray:
+    """For each class code, whether fewer than two units hold it."""
+    pairs = np.unique(np.stack([codes, units]), axis=1)
+    return np.bincount(pairs[0], minlength=classes) < 2
 
 
 def draw_split(
