@@ -30,6 +30,7 @@ from common.data.task import Task
 from common.errors import InputError, require_choice
 from common.models.error_size import ErrorSize
 from common.models.power_scale import PowerScale
+from common.presets import require_preset
 from common.progress import Progress, silent
 from common.saving.state import Saveable, Saved, saved_types
 
@@ -75,6 +76,8 @@ class Estimator(Saveable, BaseEstimator):
         """Forget any earlier fit, so that an interrupted one cannot leave a mixture of the two."""
         for name in self.get_state():
             delattr(self, f"{name}_")
+        if self.presets:
+            require_preset(self.get_params(deep=False)["preset"], self.presets)
         parameters = signature(type(self)).parameters
         for cls in type(self).__mro__:
             for name, check in vars(cls).get("parameter_constraints", {}).items():

@@ -1,5 +1,6 @@
 """The failures that commands report without a traceback."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -30,18 +31,23 @@ def require_count(name: str, value: object, minimum: int = 1) -> None:
 
 
 def require_choice(name: str, value: object, choices: Collection[object]) -> None:
-    if value not in choices:
+    if value not in list(choices):
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
 def require_between(name: str, value: object, low: float = 0, high: float = 1) -> None:
     if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise InputError(f"{name} must be between {low:g} and {high:g}, not {value!r}")
+        wanted = f"between {low:g} and {high:g}" if high < math.inf else f"at least {low:g}"
+        raise InputError(f"{name} must be {wanted}, not {value!r}")
 
 
 def require_positive(name: str, value: object) -> None:
-    if not isinstance(value, Real) or not float(value) > 0:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError(f"{name} must be above 0, not {value!r}")
+
+
+def require_non_negative(name: str, value: object) -> None:
+    require_between(name, value, 0, math.inf)
 
 
 def listed(names: Collection[object], most: int = 5) -> str:

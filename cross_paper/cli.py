@@ -27,6 +27,7 @@ _EXAMPLE_ROWS = 30
 
 @app.command()
 @cli.reports_errors
+@cli.configurable()
 @cli.reading_options(peaks=True)
 def compare(
     data: Annotated[
@@ -70,12 +71,16 @@ def compare(
     overwrite: cli.OverwriteOption = False,
     *,
     reading: cli.Reading,
+    config: cli.RunConfig,
 ) -> None:
     """Cross-validate augmenters and models, give a verdict, and save the best model."""
     names = ("results.csv", "checks.csv", "settings.json", "model.smallsample", *cli.REPORT_FILES)
     ranked = [encoders.UNLABELLED_FILE] if unlabelled else []
     run = cli.RunFolder(
-        out, [*names, *ranked], inputs=[data, vectors, unlabelled], overwrite=overwrite
+        out,
+        [*names, *ranked, cli.CONFIG_FILE],
+        inputs=[data, vectors, unlabelled],
+        overwrite=overwrite,
     )
     side = encoders.photo_side(data, image_size, encoder) or 32
     options = {"label": label, "task": task, "text": text, "groups": groups, "longest_side": side}
@@ -116,6 +121,7 @@ def compare(
     result.settings |= cli.run_settings("cross-paper", seed)
     with run.writing() as folder, cli.progress_bars() as progress:
         result.best_estimator_.save(folder / "model.smallsample")
+        config.write(folder / cli.CONFIG_FILE)
         write_table(result.table, folder / "results.csv")
         encoders.write_unlabelled(result.best_estimator_, *pile, folder)
         write_table(result.checks, folder / "checks.csv")
@@ -143,6 +149,7 @@ app.command()(export)
 
 @app.command()
 @cli.reports_errors
+@cli.configurable()
 @cli.reading_options(peaks=True)
 def benchmark(
     data: Annotated[
@@ -165,10 +172,11 @@ def benchmark(
     overwrite: cli.OverwriteOption = False,
     *,
     reading: cli.Reading,
+    config: cli.RunConfig,
 ) -> None:
     """Rank the table augmenters, and SDV's if installed, over data sets and sizes. It resumes."""
     sources = _tables_in(data or [Path("wine"), Path("breast_cancer")])
-    names = ("gains.csv", "ranking.csv", "ranking.png")
+    names = ("gains.csv", "ranking.csv", "ranking.png", cli.CONFIG_FILE)
     run = cli.RunFolder(out, names, inputs=sources, overwrite=overwrite)
     distinct = len({source.stem for source in sources}) == len(sources)
     datasets = {
@@ -207,6 +215,7 @@ def benchmark(
     if gains.empty:
         raise InputError("nothing could be run")
     with run.writing() as folder:
+        config.write(folder / cli.CONFIG_FILE)
         write_table(gains, folder / "gains.csv")
         write_table(ranks := ranking(gains), folder / "ranking.csv")
         save_figure(plots.benchmark_figure(ranks, measure), folder / "ranking.png")

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from common.augmenters.per_class_wgan import DIFFUSED_SCHEDULE
 from common.models.specs import WGANShape
+from common.presets import Settings
 from common.training.many_small.settings import WGANSchedule
 
 
 @dataclass(frozen=True)
-class Config:
+class Config(Settings):
     schedule: WGANSchedule
     latent: int
     units: int

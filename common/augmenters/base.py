@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from common.augmenters.sampling import share_out
-from common.base import PRESET, Constraints, Estimator
+from common.base import Constraints, Estimator
 from common.data.containers import Container, joined
 from common.data.dataset import Dataset, validate_samples
 from common.data.synthetic import remember_output
@@ -19,6 +19,7 @@ from common.errors import require_count
 from common.limits import require_within
 from common.progress import Progress, silent
 from common.saving.state import Saved
+from common.training.callbacks import Callbacks, use_callbacks
 
 FEWEST_DEFAULT_ROWS = 100
 """Added to a table. Repetition adds as many, so that it is a fair control."""
@@ -32,7 +33,6 @@ class Augmenter(Estimator, ABC):
 
     parameter_constraints: ClassVar[Constraints] = {
         "n_samples": partial(require_count, minimum=0),
-        "preset": PRESET,
     }
 
     task: str | None = Task.CLASSIFICATION
@@ -48,9 +48,12 @@ class Augmenter(Estimator, ABC):
     def classes_(self) -> np.ndarray:
         return self.target_.classes  # type: ignore[union-attr]
 
-    def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
-        """Learn from labelled samples, or from a `Dataset`."""
-        self.fit_many([self], [(X, y)], progress=progress)
+    def fit(
+        self, X: Any, y: Any = None, *, progress: Progress = silent, callbacks: Callbacks = None
+    ) -> Self:
+        """Learn from labelled samples, or from a `Dataset`. Keras's `callbacks` watch networks."""
+        with use_callbacks(callbacks):
+            self.fit_many([self], [(X, y)], progress=progress)
         return self
 
     @classmethod
@@ -74,9 +77,11 @@ class Augmenter(Estimator, ABC):
             require_count("n_samples", n_samples, minimum=0)
         return self._restored(*self._synthetic(n_samples))
 
-    def fit_resample(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Any:
+    def fit_resample(
+        self, X: Any, y: Any = None, *, progress: Progress = silent, callbacks: Callbacks = None
+    ) -> Any:
         """The real samples unchanged, followed by the synthetic ones."""
-        new, new_y = self.fit(X, y, progress=progress)._synthetic(None)
+        new, new_y = self.fit(X, y, progress=progress, callbacks=callbacks)._synthetic(None)
         real = validate_samples(X, self.input_spec_.modality)
         remember_output(new, real)
         all_y = np.r_[self.target_.encode(y), new_y] if self.target_ else new_y

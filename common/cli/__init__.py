@@ -1,5 +1,6 @@
 """What the commands share. Nothing slow is imported up front, so that `--help` is quick."""
 
+from common.cli.config import CONFIG_FILE, RunConfig, configurable
 from common.cli.console import new_app, progress_bars, reports_errors, say, show
 from common.cli.options import (
     GroupsOption,
@@ -15,6 +16,7 @@ from common.cli.options import (
     StrategyOption,
     Task,
     TaskOption,
+    TensorBoardOption,
     TextOption,
     VectorsOption,
     reading_options,
@@ -25,6 +27,7 @@ from common.cli.steps import read_dataset, show_decisions, training, write_confu
 from common.io.output.run_folder import RunFolder
 
 __all__ = [
+    "CONFIG_FILE",
     "REPORT_FILES",
     "GroupsOption",
     "ImageSizeOption",
@@ -33,6 +36,7 @@ __all__ = [
     "Preset",
     "PresetOption",
     "Reading",
+    "RunConfig",
     "RunFolder",
     "SampleSheetOption",
     "SeedOption",
@@ -40,9 +44,11 @@ __all__ = [
     "StrategyOption",
     "Task",
     "TaskOption",
+    "TensorBoardOption",
     "TextOption",
     "VectorsOption",
     "add_predict",
+    "configurable",
     "new_app",
     "progress_bars",
     "read_dataset",

@@ -31,6 +31,9 @@ _SAMPLE_SHEET = "For a folder: a table that gives each file's --label or --group
 
 PresetOption = Annotated[Preset, typer.Option(help="The best recipe measured, or the paper's.")]
 StrategyOption = Annotated[Strategy, typer.Option(help="Which devices train.")]
+TensorBoardOption = Annotated[
+    Path | None, typer.Option(help="A folder in which TensorBoard can watch the training.")
+]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 LabelOption = Annotated[
     str | None, typer.Option(help="The column with the class or number to predict.")

@@ -52,9 +52,12 @@ class Training:
 
 
 @contextmanager
-def training(strategy: Strategy, run: RunFolder | None = None) -> Iterator[Training]:
+def training(
+    strategy: Strategy, run: RunFolder | None = None, tensorboard: Path | None = None
+) -> Iterator[Training]:
     """Devices, progress and checkpoints. The checkpoints go once the block has succeeded."""
     from common.data.inspection import insisting
+    from common.training.callbacks import use_callbacks
     from common.training.strategy import describe_devices, is_chief, use_strategy
 
     # A test part that lies far from the training part is scored, and must not end the run.
@@ -67,9 +70,18 @@ def training(strategy: Strategy, run: RunFolder | None = None) -> Iterator[Train
             bars(task, done, total)
 
         session = Training(progress, run.checkpoints if run else None, is_chief())
-        yield session
+        with use_callbacks(_tensorboard_callbacks(tensorboard)):
+            yield session
     if run and session.writes:
         run.remove_checkpoints()
+
+
+def _tensorboard_callbacks(folder: Path | None) -> list[Any]:
+    if folder is None:
+        return []
+    from common.backend import keras
+
+    return [keras.callbacks.TensorBoard(str(folder))]
 
 
 def write_confusion(matrix: np.ndarray, classes: Any, title: str, folder: Path) -> pd.DataFrame:

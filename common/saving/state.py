@@ -1,6 +1,6 @@
 """What an estimator declares that it saves, and how it is rebuilt from that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
@@ -40,6 +40,8 @@ class Saveable:
     state_version: ClassVar[int] = 1
     fit_only_options: ClassVar[tuple[str, ...]] = ()
     """Options that only fitting needs. They are saved only if they name a file."""
+    presets: ClassVar[Mapping[str, Any]] = {}
+    """The recipes by name, if the option `preset` takes one, or a changed copy of one."""
 
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all."""
@@ -62,6 +64,8 @@ class Saveable:
 
     @classmethod
     def from_state(cls, options: dict[str, Any], state: dict[str, Any], version: int) -> Self:
+        if isinstance(options.get("preset"), Fields):
+            options["preset"] = rebuilt(type(cls.presets["default"]), options["preset"])
         model = cls(**options)
         for name, kind in saved_types(cls).items():
             key = name.removesuffix("_")
@@ -91,7 +95,7 @@ def rebuilt(kind: Any, value: Any) -> Any:
                     return cls(**{name: rebuilt(hints[name], own) for name, own in value.items()})  # type: ignore[operator]
         elif container is list and isinstance(value, list):
             return [rebuilt(parts[0], item) for item in value]
-        elif container is dict and isinstance(value, dict):
+        elif container in (dict, Mapping) and isinstance(value, dict):
             return {key: rebuilt(parts[1], item) for key, item in value.items()}
         elif isinstance(value, str) and isinstance(option, type) and issubclass(option, Enum):
             return option(value)

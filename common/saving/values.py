@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.presets import Settings, Unsaved
 from common.saving.state import Fields
 
 NEWER = "was saved by a newer smallsample; upgrade to load it"
@@ -88,6 +89,7 @@ def packed(value: Any, archive: zipfile.ZipFile) -> Any:
         archive.writestr(name, sklearn_files.to_bytes(value), zipfile.ZIP_DEFLATED)
         return {"skops": name}
     if is_dataclass(value) and type(value).__module__.partition(".")[0] in _packages():
+        pack = partial(_packed_setting, archive=archive) if isinstance(value, Settings) else pack
         return {"fields": {field.name: pack(getattr(value, field.name)) for field in fields(value)}}
     return {
         "estimator": _saved_name(value),
@@ -95,6 +97,13 @@ def packed(value: Any, archive: zipfile.ZipFile) -> Any:
         "options": {name: pack(item) for name, item in value.get_saved_options().items()},
         "state": {name: pack(item) for name, item in value.get_state().items()},
     }
+
+
+def _packed_setting(value: Any, archive: zipfile.ZipFile) -> Any:
+    """Of a user's function, only the name: what it built is saved with the weights."""
+    if not callable(value):
+        return packed(value, archive)
+    return {"unsaved": getattr(value, "__name__", getattr(value, "name", "your function"))}
 
 
 def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | None = None) -> Any:
@@ -135,6 +144,8 @@ def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | 
             from common.saving import sklearn_files
 
             return sklearn_files.from_bytes(archive.read(name))
+        case {"unsaved": name}:
+            return Unsaved(name)
         case {"fields": items}:
             return Fields({name: unpack(item) for name, item in items.items()})
         case {"estimator": name, "version": version, "options": options, "state": state}:

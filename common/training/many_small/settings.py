@@ -6,10 +6,11 @@ import numpy as np
 
 from common.errors import InputError, require_count
 from common.models.specs import WGANShape
+from common.presets import Settings
 
 
 @dataclass(frozen=True)
-class WGANSchedule:
+class WGANSchedule(Settings):
     iterations: int
     """Generator updates; the most allowed, if there is a stopping rule."""
     critic_updates: int
@@ -27,6 +28,7 @@ class WGANSchedule:
     """Checks without a closer match to the target rows before stopping; None never stops early."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name in ("iterations", "critic_updates", "batch_size"):
             require_count(name, getattr(self, name))
         if not self.learning_rate > 0:
