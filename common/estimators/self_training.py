@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import normalize
 
 from common.data.decisions import Decision
 from common.estimators.temperature import calibrated
@@ -16,8 +19,10 @@ a model on both, and returns its probabilities for all labelled samples and for 
 
 MOST_LEARNED_FROM = 5000
 """Callers pass no more of a pile than this: more costs time and adds little."""
-_SHARES_BY_ROUND = (0.4, 0.6, 0.8)
+_SHARES_BY_ROUND = (0.6, 0.9)
 """Of the pile, surest first. Each round labels it anew with the last round's model."""
+_NEIGHBOURS, _TRUST_IN_NEIGHBOURS, _SPREADING_STEPS = 7, 0.7, 8
+"""Samples that lie together mostly share a class, which a model of few labels cannot see."""
 _STANDARD_ERRORS = 1.0  # A gain must exceed its own standard error.
 _BALANCING_STEPS = 30
 _PULL = 0.4
@@ -39,6 +44,7 @@ class SelfTraining:
 def self_train(
     fit_predict: FitPredict,
     y: np.ndarray,
+    pile_features: Any,
     splits: Sequence[tuple[np.ndarray, np.ndarray]],
     progress: Progress = silent,
 ) -> SelfTraining:
@@ -46,11 +52,20 @@ def self_train(
 
     The whole procedure is repeated in each split, so no held-out label shapes a pseudo-label.
     """
-    before, after = [], []
+    before, after, neighbours = [], [], _neighbours(pile_features)
+
+    def last_round(train: np.ndarray, pile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The final pseudo-labels, starting from the probabilities `pile`."""
+        class_shares = np.bincount(y[train], minlength=pile.shape[1]) / len(train)
+        for share in _SHARES_BY_ROUND[:-1]:
+            chosen = pseudo_labels(_spread(pile, neighbours), class_shares, share)
+            pile = fit_predict(train, *chosen)[1]
+        return pseudo_labels(_spread(pile, neighbours), class_shares, _SHARES_BY_ROUND[-1])
+
     for train, test in tracked(splits, "Trying the unlabelled samples", progress):
         labelled, pile = fit_predict(train, _NONE, _NONE)
         before.append(labelled[test])
-        after.append(fit_predict(train, *_last_round(fit_predict, y, train, pile))[0][test])
+        after.append(fit_predict(train, *last_round(train, pile))[0][test])
     tested = y[np.concatenate([test for _, test in splits])]
     plain, trained = np.concatenate(before), np.concatenate(after)
     gains = _losses(plain, tested) - _losses(trained, tested)
@@ -67,7 +82,7 @@ def self_train(
         return SelfTraining(_NONE, _NONE, trained, Decision(what, why, "label some of them"))
     everything = np.arange(len(y))
     pile = fit_predict(everything, _NONE, _NONE)[1]
-    positions, codes = _last_round(fit_predict, y, everything, pile)
+    positions, codes = last_round(everything, pile)
     what = f"{len(positions)} unlabelled samples are trained on, with predicted classes"
     return SelfTraining(positions, codes, trained, Decision(what, why, "leave out --unlabelled"))
 
@@ -101,14 +116,20 @@ def labelling_order(probabilities: np.ndarray) -> np.ndarray:
     return closest_first[np.argsort(turns, kind="stable")]
 
 
-def _last_round(
-    fit_predict: FitPredict, y: np.ndarray, train: np.ndarray, pile: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The final pseudo-labels, starting from the probabilities `pile`."""
-    class_shares = np.bincount(y[train], minlength=pile.shape[1]) / len(train)
-    for share in _SHARES_BY_ROUND[:-1]:
-        pile = fit_predict(train, *pseudo_labels(pile, class_shares, share))[1]
-    return pseudo_labels(pile, class_shares, _SHARES_BY_ROUND[-1])
+def _neighbours(features: Any) -> Any:
+    """A matrix that takes each sample's mean over its neighbours."""
+    if (count := features.shape[0]) == 1:
+        return np.ones((1, 1))
+    nearest = kneighbors_graph(features, min(_NEIGHBOURS, count - 1))
+    return normalize(nearest + nearest.T, "l1")
+
+
+def _spread(probabilities: np.ndarray, neighbours: Any) -> np.ndarray:
+    """Label spreading: each sample keeps part of its answer, and takes the rest from nearby."""
+    spread, own = probabilities, (1 - _TRUST_IN_NEIGHBOURS) * probabilities
+    for _ in range(_SPREADING_STEPS):
+        spread = own + _TRUST_IN_NEIGHBOURS * (neighbours @ spread)
+    return spread
 
 
 def _losses(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ def with_pseudo_labels(
         probabilities = softmax(teacher.logits(np.r_[rows, pile]).mean(axis=0), axis=1)
         return probabilities[: len(rows)], probabilities[len(rows) :]
 
-    found = self_train(fit_predict, y, splits, progress)
+    found = self_train(fit_predict, y, pile, splits, progress)
     return *joined(np.arange(len(y)), found.positions, found.codes), found.decision
 
 

@@ -29,8 +29,6 @@ from rmdl_aug.ensemble import voting
 # head does, but a network gets hardly more from words.
 _PLAIN_SKILL_NEEDED = {Modality.IMAGE: 0.75, Modality.TEXT: 0.97}
 _LOW_SKILL, _NEARLY_PERFECT = 0.3, 0.99
-_TRUST_IN_USUAL_VIEW = 200
-"""In samples: with this many, it gets half of the other views' fitted weight."""
 
 PLAIN = "plain"
 """The view that needs no encoder: TF-IDF of words and characters, pooled pixels, or columns."""
@@ -103,14 +101,19 @@ class LinearFit:
 
         def fitted(train: np.ndarray, positions: np.ndarray, codes: np.ndarray) -> LinearHead:
             rows = np.r_[train, always]
+            alone = leader.refit(features[rows], y[rows])
+            if not len(positions):
+                return alone
             both = stack([features[rows], unlabelled[positions]])
-            return leader.refit(both, np.r_[y[rows], codes])
+            joint = leader.refit(both, np.r_[y[rows], codes])
+            # Halfway back to the labelled samples' own head, which the pile would drown out.
+            return LinearHead((alone.weights + joint.weights) / 2, (alone.bias + joint.bias) / 2)
 
         def fit_predict(*chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             head = fitted(*chosen)
             return softmax(head.outputs(features), 1), softmax(head.outputs(unlabelled), 1)
 
-        result = self_train(fit_predict, self.dataset.y, self.splits, self.progress)
+        result = self_train(fit_predict, self.dataset.y, unlabelled, self.splits, self.progress)
         self.decisions.append(result.decision)
         if len(result.positions):
             head = fitted(np.arange(len(self.dataset)), result.positions, result.codes)
@@ -137,9 +140,7 @@ class LinearFit:
     def held_out_logits(self, positions: np.ndarray) -> np.ndarray:
         """Of the linear members' vote, whose weights were fitted without each sample's fold."""
         groups = self.dataset.groups[self.tested]
-        return voting.cross_fitted(self._logits(), self._y, groups, self._weigh)[
-            self._rows_of(positions)
-        ]
+        return voting.cross_fitted(self._logits(), self._y, groups)[self._rows_of(positions)]
 
     def leaves_room_for_networks(self) -> tuple[bool, str]:
         """Whether networks trained from scratch could earn a vote, and the evidence."""
@@ -167,22 +168,7 @@ class LinearFit:
         return np.array([own.out_of_fold for own in self.heads.values()])
 
     def _shares(self) -> np.ndarray:
-        return self._weigh(self._logits(), self._y)
-
-    def _weigh(self, logits: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Few samples cannot rank the views of an encoder, so its usual one is favoured."""
-        weights = voting.soft_weights(logits, y)
-        views = np.flatnonzero(
-            [
-                name != PLAIN and spec == describe(name, self.dataset.modality)
-                for name, spec in self.heads
-            ]
-        )
-        if len(views):
-            moved = weights[views] * _TRUST_IN_USUAL_VIEW / (_TRUST_IN_USUAL_VIEW + len(y))
-            weights[views] -= moved
-            weights[views[0]] += moved.sum()
-        return weights
+        return voting.soft_weights(self._logits(), self._y)
 
     def _rows_of(self, positions: np.ndarray) -> np.ndarray:
         order = np.argsort(self.tested)

@@ -1,7 +1,5 @@
 """Turning members' outputs into one prediction."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import optimize, special
 
@@ -35,18 +33,13 @@ def soft_weights(logits: np.ndarray, y: np.ndarray) -> np.ndarray:
     return factors * (weights if weights.any() else start)
 
 
-def cross_fitted(
-    logits: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray,
-    weigh: Callable[..., np.ndarray] = soft_weights,
-) -> np.ndarray:
+def cross_fitted(logits: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The vote's logits for each sample, with weights fitted on the other groups' samples."""
     parts = np.unique(groups, return_inverse=True)[1] % _CROSS_FITS
     voted = logits.mean(axis=0)
     for own in (parts == part for part in np.unique(parts)):
         if not own.all():
-            voted[own] = np.tensordot(weigh(logits[:, ~own], y[~own]), logits[:, own], 1)
+            voted[own] = np.tensordot(soft_weights(logits[:, ~own], y[~own]), logits[:, own], 1)
     return voted
 
 

@@ -112,7 +112,7 @@ def test_self_training_is_used_only_where_it_helps(related):
         means = np.array([rows[labels == code].mean(axis=0) for code in range(20)])
         return [softmax(own @ means.T - (means**2).sum(1) / 2, axis=1) for own in (X, pile)]
 
-    result = self_train(nearest_mean, y, list(KFold(5).split(X)))
+    result = self_train(nearest_mean, y, pile, list(KFold(5).split(X)))
     assert bool(len(result.positions)) == related
     if related:
         assert np.mean(result.codes == result.positions % 20) > 0.8
