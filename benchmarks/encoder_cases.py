@@ -71,7 +71,7 @@ def _photos(name: str) -> Case:
 def _arrays(name: str) -> Case:
     with np.load(data_folder() / f"images/{name}.npz") as file:
         train, test = ((file[f"x_{part}"], file[f"y_{part}"].ravel()) for part in ("train", "test"))
-    return Case(*_evenly(*train, 500), *_evenly(*test, TEST_SAMPLES))
+    return Case(*_evenly(*train, POOL), *_evenly(*test, TEST_SAMPLES), per_class=50)
 
 
 def _long_texts(name: str, per_class: int) -> Case:

@@ -3,10 +3,12 @@
     python -m benchmarks.encoders [CASE ...]    # accuracy; `all_imdb` takes hours, so name it
     python -m benchmarks.encoders --unlabelled  # what a pile of unlabelled texts adds
     python -m benchmarks.encoders --setfit      # our side of `setfit_peer`
+    python -m benchmarks.encoders --export      # each first draw, for `released_peer.py`
 
 Features are kept between runs, so `cpu_seconds` leaves encoding out; `encoder_speed` measures that.
 """
 
+import pickle
 import sys
 import time
 from collections.abc import Iterator
@@ -23,10 +25,13 @@ from sklearn.svm import LinearSVC
 from benchmarks.encoder_cases import CASES, DRAWS, Case
 from benchmarks.harness import RESULTS, resumable
 from common import Dataset
+from common.data.pixels import with_channels
+from common.features.pixels import reduced
 from common.features.pretrained.choice import embedder_for
 from common.features.pretrained.running import FEATURE_CACHE
 from common.features.text import Tfidf
 from common.io.encoder_files import MINILM
+from common.io.images import DEFAULT_SIDE
 from rmdl_aug import RMDLClassifier
 
 USUAL = [name for name in CASES if name != "all_imdb"]
@@ -108,6 +113,18 @@ def beside_setfit() -> None:
     print(f"Accuracy {model.score(case.test, case.test_labels):.4f}")
 
 
+def export() -> None:
+    (folder := RESULTS / "encoders/draws").mkdir(parents=True, exist_ok=True)
+    for name in USUAL:
+        case = CASES[name]()
+        parts = (*case.draw(0), case.test, case.test_labels)
+        if case.test.ndim > 1:  # At the size at which that release's commands read photos.
+            parts = [
+                reduced(with_channels(own), DEFAULT_SIDE) if own.ndim > 1 else own for own in parts
+            ]
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(parts))
+
+
 def main(arguments: list[str]) -> None:
     results = []
     for name in arguments or USUAL:
@@ -123,5 +140,7 @@ def main(arguments: list[str]) -> None:
 if __name__ == "__main__":
     if sys.argv[1:] == ["--setfit"]:
         beside_setfit()
+    elif sys.argv[1:] == ["--export"]:
+        export()
     else:
         main(sys.argv[1:])

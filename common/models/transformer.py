@@ -126,10 +126,10 @@ def build_vision_transformer(
     The class token comes first.
     """
     images = keras.Input((grid[0] * patch, grid[1] * patch, 3), name="images")
-    patches = layers.Conv2D(
-        spec.width, patch, patch, kernel_initializer=initializer, name="patches"
-    )
-    states = layers.Reshape((grid[0] * grid[1], spec.width))(patches(images))
+    # Not a convolution: with so large a kernel, oneDNN takes over a second for a batch of one.
+    strips = layers.Reshape((grid[0], patch, grid[1], 3 * patch))(images)
+    patches = layers.Reshape((grid[0] * grid[1], -1))(layers.Permute((1, 3, 2, 4))(strips))
+    states = layers.Dense(spec.width, kernel_initializer=initializer, name="patches")(patches)
     states, after_block = ClassTokenAndPositions(name="places")(states), []
     for index in range(spec.depth):
         states = TransformerBlock(asdict(spec), True, initializer, name=f"block_{index}")(states)

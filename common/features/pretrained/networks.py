@@ -48,7 +48,8 @@ def load_vision_network(
         spec = _spec(config, int(config["hidden_size"] * config["mlp_ratio"]))
         model = build_vision_transformer(spec, config["patch_size"], grid, output_blocks, "zeros")
         kernel, bias = weights.pair("embeddings.patch_embeddings.projection")
-        model.get_layer("patches").set_weights([kernel.transpose(1, 0, 2, 3), bias])
+        by_pixel = kernel.transpose(1, 0, 2, 3).reshape(-1, spec.width)
+        model.get_layer("patches").set_weights([by_pixel, bias])
         places = weights["embeddings.position_embeddings"][0]
         class_token = weights["embeddings.cls_token"][0] + places[0]
         model.get_layer("places").set_weights([np.r_[class_token, _resized(places[1:], grid)]])
