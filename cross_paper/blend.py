@@ -16,6 +16,7 @@ from common.evaluation.out_of_fold import NO_AUGMENTATION, Pairing
 from common.evaluation.scoring import SCORINGS
 from common.features.base import Featurizer
 from common.features.defaults import default_featurizer
+from common.files import PathLike
 from common.saving.state import Saved
 from cross_paper.auto.base import Documented
 from cross_paper.auto.teacher import student_of
@@ -71,6 +72,7 @@ class Blend(Classifier, Documented):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Augment, and fit every member on all the samples."""
         dataset = self._start_fit(X, y, link=False)
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         featurizer = self.featurizer or default_featurizer(dataset)
@@ -89,7 +91,7 @@ class Blend(Classifier, Documented):
         y, rng = fold.train.y, np.random.default_rng(fold.seed)
         self.members_ = {
             pairing: student_of(model, fold.features, y, rng)
-            if pairing[1] in self.distilled and _holds_samples(model, y)
+            if pairing[1] in self.distilled and _holds_samples(model, np.bincount(y))
             else model
             for pairing, model in fitted.items()
         }
@@ -102,6 +104,7 @@ class Blend(Classifier, Documented):
 
     @checks_samples
     def predict_proba(self, X: Any) -> np.ndarray:
+        """The members' mean, with a column for each of `classes_`."""
         check_is_fitted(self)
         samples = self.input_spec_.validate(X)
         features = self.featurizer_.transform(samples)
@@ -115,6 +118,16 @@ class Blend(Classifier, Documented):
         ]
         # Only halfway: a tree's or an SVM's probabilities are too rough to bear the whole tilt.
         return SCORINGS[self.scoring].votes(np.mean(each, axis=0), np.sqrt(self.class_counts_))
+
+    def save(self, path: PathLike) -> None:
+        check_is_fitted(self)
+        for (_, name), model in self.members_.items():
+            fitted = getattr(model, "best_estimator_", model)  # As in a grid search.
+            if _holds_samples(
+                fitted[-1] if hasattr(fitted, "steps") else fitted, self.class_counts_
+            ):
+                warnings.warn(f"The file holds training samples, inside {name}.", stacklevel=2)
+        super().save(path)
 
     def to_keras(self, X: Any = None) -> Any:
         """One Keras model from raw samples to `predict_proba`.
@@ -132,6 +145,7 @@ class Blend(Classifier, Documented):
         return f"Blend({', '.join(' + '.join(pairing) for pairing in pairings)})"
 
 
-def _holds_samples(model: Any, y: np.ndarray) -> bool:
-    """Support vectors are samples, and so is naive Bayes's mean of a class of one."""
-    return hasattr(model, "support_vectors_") or (hasattr(model, "theta_") and 1 in np.bincount(y))
+def _holds_samples(model: Any, class_counts: np.ndarray) -> bool:
+    """Support vectors and neighbours are samples, as is naive Bayes's mean of a class of one."""
+    kept = hasattr(model, "support_vectors_") or hasattr(model, "n_samples_fit_")
+    return kept or (hasattr(model, "theta_") and 1 in class_counts)

@@ -27,13 +27,14 @@ def adapted(method: Any, name: str, classes: np.ndarray, lost_columns: bool) -> 
         return method
     code_of = {label: code for code, label in enumerate(classes.tolist())}
     changes: dict[str, Any] = {}
-    for key, value in method.get_params().items():
+    for key, value in (options := method.get_params()).items():
         option = key.rpartition("__")[2]
+        has_leaves = f"{key.removesuffix(option)}leaf_size" in options
         if option in ("class_weight", "sampling_strategy") and isinstance(value, dict):
             for label in set(value) - set(code_of):
                 raise InputError(f"the {option} of {name} names {label!r}, which is not a class")
             changes[key] = {code_of[label]: amount for label, amount in value.items()}
-        elif option == "algorithm" and value == "auto" and "leaf_size" in method.get_params():
+        elif option == "algorithm" and value == "auto" and has_leaves:
             changes[key] = "brute"  # The same neighbours, with no search tree to save.
         elif lost_columns and _picks_by_position(option, value):
             raise InputError(

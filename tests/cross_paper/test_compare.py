@@ -267,3 +267,11 @@ def test_the_luckiest_of_many_classifiers_does_not_set_the_estimate():
     ]
     assert np.mean([run.table["score"].max() for run in runs]) > 0.63
     assert np.mean([run.estimate[0] for run in runs]) < 0.57
+
+
+def test_saving_says_when_a_users_own_classifier_holds_samples(tmp_path):
+    X, y = np.random.default_rng(0).normal(size=(20, 3)), np.arange(20) % 2
+    own = make_pipeline(KNeighborsClassifier(1))
+    model = compare(X, y, augmenters=[], classifiers={"mine": own}, repeats=1).best_estimator_
+    with pytest.warns(UserWarning, match="holds training samples, inside mine"):
+        model.save(tmp_path / "model")
