@@ -46,6 +46,7 @@ class Comparison:
 
     @property
     def helps(self) -> bool:
+        """Whether the verdict is `helps`."""
         return self.verdict == "helps"
 
     @property
@@ -87,6 +88,7 @@ class Comparison:
         ]
 
     def plot_gains(self) -> "Figure":
+        """Each pairing's gain over no augmentation."""
         from cross_paper.report.plots import gains_figure
 
         return gains_figure(self.table, self.held_out.scorer)

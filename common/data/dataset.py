@@ -236,10 +236,12 @@ class Dataset:
 
     @property
     def classes(self) -> np.ndarray:
+        """The distinct labels, in the order of their codes."""
         return self.target.classes
 
     @property
     def labels(self) -> np.ndarray:
+        """`y` as the user gave it."""
         return self.classes[self.y] if self.task == Task.CLASSIFICATION else self.y
 
     @property
@@ -250,6 +252,7 @@ class Dataset:
         return len(self.y)
 
     def subset(self, positions: np.ndarray) -> Self:
+        """Those samples, with the same decisions, so that nothing is guessed again."""
         return replace(
             self,
             X=take(self.X, positions),

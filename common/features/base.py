@@ -16,10 +16,12 @@ class Featurizer(TransformerMixin, Estimator, ABC):
     """A scikit-learn transformer from samples to model inputs. `input_spec_` says what it reads."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the training samples alone."""
         self._fit(self._start_fit(X, None, needs_labels=False, link=False, peaks=False))
         return self
 
     def transform(self, X: Any) -> Any:
+        """The features, with a row for each sample."""
         check_is_fitted(self)
         return self._transform(self.input_spec_.validate(X))
 

@@ -35,10 +35,12 @@ class Embedder(Featurizer):
     scales_: Saved[np.ndarray]
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
+        """Fetch the encoders, and learn the centring."""
         self._fit(self._start_fit(X, None, needs_labels=False, link=False), progress)
         return self
 
     def transform(self, X: Any, *, progress: Progress = silent) -> np.ndarray:
+        """The features, with a row of length one for each sample."""
         check_is_fitted(self)
         return self._transform(self.input_spec_.validate(X), progress)
 
