@@ -5,7 +5,6 @@ Every condition has the same split, first weights and budget of updates.
 """
 
 import sys
-from dataclasses import replace
 from functools import partial
 
 import joblib
@@ -17,18 +16,15 @@ from common.io.named_datasets import CORPORA
 from rmdl_aug import RMDLClassifier
 from rmdl_aug.augmenters import augmenters_for
 from rmdl_aug.holdout import train_and_test
+from rmdl_aug.presets import PRESETS
 
 FOLDER = RESULTS / "image_augmentation"
 GAN_STEPS = 1000
 EPOCHS = {50: 42, 500: 11}
 RUNS = [f"{n}:{size}:{seed}" for seed in range(3) for size in EPOCHS for n in ("mnist", "cifar10")]
-
-
-class NarrowCNN(RMDLClassifier):
-    def _config(self):
-        config = super()._config()
-        cnn = replace(config.families["image"]["cnn"], width=(16, 16))
-        return replace(config, families={"image": {"cnn": cnn}})
+NARROW_CNN = PRESETS["default"].changed(
+    families={"image": {"dnn": None, "rnn": None, "cnn": {"depth": (3, 3), "width": (16, 16)}}}
+)
 
 
 @joblib.Memory(FOLDER / "images", verbose=0).cache
@@ -65,7 +61,8 @@ def measure(name: str, per_class: int, seed: int) -> pd.DataFrame:
     }
     record = {"data": name, "per_class": per_class, "seed": seed}
     for condition, (augmenter, options) in conditions.items():
-        model = NarrowCNN(
+        model = RMDLClassifier(
+            preset=NARROW_CNN,
             n_members=1,
             encoder="none",
             epochs=EPOCHS[per_class],

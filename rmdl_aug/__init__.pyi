@@ -3,3 +3,8 @@ from .augmenters.pairs import PairAugmenter as PairAugmenter
 from .augmenters.word_vectors import WordVectorAugmenter as WordVectorAugmenter
 from .ensemble.estimator import RMDLClassifier as RMDLClassifier
 from .ensemble.regressor import RMDLRegressor as RMDLRegressor
+from .presets import DCGANConfig as DCGANConfig
+from .presets import Family as Family
+from .presets import PairConfig as PairConfig
+from .presets import RMDLConfig as RMDLConfig
+from .presets import WordVectorConfig as WordVectorConfig

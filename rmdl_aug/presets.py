@@ -1,68 +1,147 @@
-"""The recipes: what members are drawn from, how they train, and how they vote.
+"""The settings of RMDL and of its three augmenters, as published and as we would choose them.
 
 The paper says that depth and width are random but gives no ranges, so those are ours in both.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
-from common.models.specs import InputShape, MemberSpec
+from common.errors import InputError, require_choice
+from common.models.specs import LATENT, DCGANShape, InputShape, MemberSpec
+from common.presets import Count, NonNegative, Positive, Settings, Share
 
-
-@dataclass(frozen=True)
-class Family:
-    """The ranges, ends included, that one family's members are drawn from for one kind of input."""
-
-    depth: tuple[int, int]
-    width: tuple[int, int]
-    dropout: float
-    epochs: int
-    """The most, on up to 5,000 samples. More samples get fewer, by the square root."""
-    input_dropout: float = 0.0
-    weight_decay: float = 0.0
-    rate_factor: float = 1.0
-    label_smoothing: float = 0.0
-    balance: float = 0.0
-    """A sample's weight is its class's size to the power of minus this."""
-    finishing: float = 0.0
-    """After stopping, train this much longer on all samples while the rate falls to zero."""
-    featurizer: str | None = None
-    """For texts: `tfidf`, or else token numbers. Tables and images have only one."""
-    build: Callable[[MemberSpec, InputShape], Any] | None = field(default=None, repr=False)
-    """Makes the Keras model, which ends in logits, of a family other than the usual three."""
+Activation = Literal["relu", "sigmoid", "tanh", "elu", "gelu", "leaky_relu", "selu", "silu"]
+_BUILT_IN = {"table": ("dnn",), "image": ("dnn", "cnn", "rnn"), "text": ("dnn", "cnn", "rnn")}
+_OPTIMIZERS = ("adagrad", "adadelta", "adam", "nadam")
 
 
 @dataclass(frozen=True)
-class Config:
+class Family(Settings):
+    """What one family's members are drawn from, for one kind of input, and how they train.
+
+    Attributes
+    ----------
+    depth, width : (int, int)
+        The ranges, ends included, of the number of layers and of each layer's units. For a CNN
+        they count a text's branches, or the blocks for a picture of 32 pixels, which widen
+        fourfold from the first to the last.
+    dropout : float
+    epochs : int
+        The most, on up to 5,000 samples. More samples get fewer, by the square root.
+    input_dropout, weight_decay, label_smoothing : float
+    rate_factor : float
+        Multiplies the optimiser's learning rate.
+    balance : float
+        A sample's weight is its class's size to the power of minus this.
+    finishing : float
+        After stopping, train this much longer on all samples while the rate falls to zero.
+    patience : int
+        Training stops after this many checks with no gain on the validation samples.
+    featurizer : {"token_ids", "tfidf"}, optional
+        For texts; token numbers if left out. Tables and images have only one.
+    build : callable, optional
+        For a family of your own: `build(spec, shape)` returns a Keras model that ends in logits.
+        `spec` is the member's draw, with `widths`, `activation`, `dropout` and `seed`; `shape` has
+        `sample` and `classes`. For texts, `sample` holds the number of terms or of known tokens.
+    """
+
+    depth: tuple[Count, Count]
+    width: tuple[Count, Count]
+    dropout: Share = 0.0
+    epochs: Count = 30
+    input_dropout: Share = 0.0
+    weight_decay: NonNegative = 0.0
+    rate_factor: Positive = 1.0
+    label_smoothing: Share = 0.0
+    balance: NonNegative = 0.0
+    finishing: NonNegative = 0.0
+    patience: Count = 4
+    featurizer: Literal["token_ids", "tfidf"] | None = None
+    build: Callable[[MemberSpec, InputShape], Any] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, (least, most) in {"depth": self.depth, "width": self.width}.items():
+            if least > most:
+                raise InputError(f"{name} must give its lower end first, not {least} and {most}")
+
+
+@dataclass(frozen=True)
+class RMDLConfig(Settings):
+    """The settings of `RMDLClassifier` and `RMDLRegressor`.
+
+    Attributes
+    ----------
+    families : mapping
+        By kind of input (`table`, `text` or `image`, which clips use too), then by name, each
+        `Family`. They take turns. Any name but `dnn`, `cnn` and `rnn` needs a `build`.
+    rates : mapping
+        The optimisers that can be drawn, of `adagrad`, `adadelta`, `adam` and `nadam`, each with
+        its learning rate.
+    activations : tuple of str
+        Those that a DNN can draw.
+    refined : bool
+        Adds a linear shortcut to a text DNN, and batch norm and a residual layer to CNN blocks.
+    bigrams : bool
+        Whether pairs of words are TF-IDF terms too.
+    most_tokens : int
+        Of each text, for the families that read token numbers.
+    averaging : bool
+        Whether members of tables and images keep a moving average of their weights.
+    voting, drop_failed, shifts, flips, choose_amount, encoder, epochs, early_stopping
+        As the estimators' options. None is the default for the data.
+    batch_size : int, optional
+        Left out it is 32, or 64 for more than 2,000 samples.
+    loss : callable, optional
+        `loss(y, outputs)` returns each sample's loss, in place of cross-entropy or squared error.
+        `y` is one-hot, or a column of standardised numbers, as Keras's losses take it.
+    """
+
     families: Mapping[str, Mapping[str, Family]]
-    """By kind of input (clips use `image`), then by `dnn`, `cnn` and `rnn`."""
-    rates: Mapping[str, float]
-    """The optimisers that can be drawn."""
-    activations: tuple[str, ...]
+    rates: Mapping[str, Positive]
+    activations: tuple[Activation, ...]
     refined: bool
-    voting: str
+    voting: Literal["weighted", "majority"]
     drop_failed: bool
     shifts: bool
     flips: bool | None
-    """None asks the training images whether mirroring changes their class."""
     bigrams: bool
-    most_tokens: int
+    most_tokens: Count
     averaging: bool
     choose_amount: bool
-    encoder: Any
-    """None is the default for the data."""
-    epochs: int | None = None
+    encoder: str | None
+    epochs: Count | None = None
     early_stopping: bool = True
-    """Without it, all epochs run; the best weights are kept either way."""
+    batch_size: Count | None = None
+    loss: Callable[[Any, Any], Any] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("rates", "activations"):
+            if not getattr(self, name):
+                raise InputError(f"{name} must not be empty")
+        for optimizer in self.rates:
+            require_choice("an optimiser in rates", optimizer, _OPTIMIZERS)
+        for kind, families in self.families.items():
+            require_choice("a kind of input in families", kind, _BUILT_IN)
+            for name, family in families.items():
+                if name not in _BUILT_IN[kind] and family.build is None:
+                    raise InputError(f"families.{kind}.{name} is not built in, so it needs a build")
+                reads_terms = family.featurizer == "tfidf"
+                if (family.featurizer and kind != "text") or (
+                    kind == "text" and not family.build and reads_terms != (name == "dnn")
+                ):
+                    raise InputError(f"families.{kind}.{name} cannot read that featurizer")
 
 
 _on_arrays = partial(Family, weight_decay=0.1, label_smoothing=0.1, finishing=0.4)
-_on_tokens = partial(Family, input_dropout=0.2, rate_factor=2, balance=0.5, finishing=0.5)
+_on_texts = partial(Family, balance=0.5, patience=2)
+_on_tokens = partial(_on_texts, input_dropout=0.2, rate_factor=2, finishing=0.5)
 
 PRESETS = {
-    "paper": Config(
+    "paper": RMDLConfig(
         families={
             "table": {"dnn": Family((1, 4), (128, 512), 0.05, 40)},
             "image": {
@@ -89,18 +168,16 @@ PRESETS = {
         choose_amount=False,
         encoder="none",
     ),
-    "default": Config(
+    "default": RMDLConfig(
         families={
             "table": {"dnn": _on_arrays((1, 3), (64, 256), 0.3, 40, input_dropout=0.1)},
             "image": {
                 "dnn": _on_arrays((2, 3), (256, 512), 0.1, 20, rate_factor=0.5),
-                "cnn": _on_arrays((3, 3), (36, 44), 0.1, 36, weight_decay=0.3, rate_factor=2),
+                "cnn": _on_arrays((3, 5), (28, 56), 0.1, 36, weight_decay=0.3, rate_factor=2),
                 "rnn": _on_arrays((1, 2), (64, 127), 0.1, 15, rate_factor=2),
             },
             "text": {
-                "dnn": Family(
-                    (1, 1), (128, 256), 0.5, 20, balance=0.5, finishing=2, featurizer="tfidf"
-                ),
+                "dnn": _on_texts((1, 1), (128, 256), 0.5, 20, finishing=2, featurizer="tfidf"),
                 "cnn": _on_tokens((2, 3), (64, 96), 0.3, 12),
                 "rnn": _on_tokens((1, 1), (48, 96), 0.3, 12),
             },
@@ -122,44 +199,121 @@ PRESETS = {
 
 
 @dataclass(frozen=True)
-class WordConfig:
-    rate: float | None
-    """The share of words replaced; None replaces one in each sentence."""
+class WordVectorConfig(Settings):
+    """The settings of `WordVectorAugmenter`.
+
+    Attributes
+    ----------
+    rate : float or None
+        The share of words replaced; None replaces one in each sentence.
+    careful : bool
+        Whether negations, numbers and words that carry the label stay, and opposites are avoided.
+    """
+
+    rate: Share | None
     careful: bool
-    """Whether negations, numbers and words that carry the label stay, and opposites are avoided."""
 
 
-WORD_PRESETS = {"paper": WordConfig(None, careful=False), "default": WordConfig(0.1, careful=True)}
+WORD_PRESETS = {
+    "paper": WordVectorConfig(None, careful=False),
+    "default": WordVectorConfig(0.1, careful=True),
+}
 
+
+@dataclass(frozen=True)
+class PairConfig(Settings):
+    """The settings of `PairAugmenter`, the paper's augmentation network.
+
+    Attributes
+    ----------
+    with_members : bool
+        Whether, given to an ensemble, it trains with the members: each has a network of its own,
+        which blends half of every batch and learns from that member's loss.
+    evenness : float
+        The weight of a penalty that keeps both images in the blend.
+    filters : tuple of int
+        Of each hidden convolution.
+    iterations, batch_size, learning_rate
+        For training it alone, with a small CNN and Adam.
+    """
+
+    with_members: bool
+    evenness: NonNegative
+    filters: tuple[Count, ...] = (16, 16)
+    iterations: Count = 600
+    batch_size: Count = 64
+    learning_rate: Positive = 2e-3
+
+
+PAIR_PRESETS = {
+    "paper": PairConfig(with_members=True, evenness=0.0),
+    "default": PairConfig(with_members=False, evenness=4.0),
+}
 
 # The paper's 0.01 is Adagrad's rate; Adadelta learns nothing at it.
 DCGAN_RATES = {"adagrad": 0.01, "adadelta": 1.0, "adam": 1e-3}
 
 
 @dataclass(frozen=True)
-class DCGANConfig:
-    optimizer: str
-    decay_steps: int | None
-    """The rate falls tenfold over this many steps (Eq. 25); None keeps it."""
-    batch_size: int
-    kernel: int
+class DCGANConfig(Settings):
+    """The settings of `DCGANAugmenter`.
+
+    Attributes
+    ----------
+    optimizer : {"adam", "adagrad", "adadelta"}
+    decay_steps : int or None
+        The rate falls tenfold over this many steps (Eq. 25); None keeps it.
+    batch_size : int
+    kernel : int
+        The side of the generator's transposed convolutions.
+    within_class : bool
+        Whether an image is judged only between its own class and "generated". Judged among all
+        k + 1, the generator gains by drawing only the most typical images.
+    augments : bool
+        Whether real and generated images are shifted, differentiably, before they are judged.
+    anchoring : float
+        The weight on redrawing real images from latent points made of their principal components.
+    averaging : bool
+        Whether images come from a moving average of the generator's weights.
+    vets : bool
+        Whether the discriminator chooses the better of two images for each one asked for.
+    iterations : int or None
+    width : float or None
+        The share of the paper's channels. For this and `iterations`, None decides by device.
+    latent_size : int
+    learning_rate : float, optional
+        Left out, it suits the optimiser.
+    generator : callable, optional
+        `generator(shape)` returns a Keras model from `shape.latent_size + shape.classes` values,
+        noise and then the class, to an image of `shape.image` between -1 and 1.
+    discriminator : callable, optional
+        `discriminator(shape)` returns a Keras model from such an image to `shape.classes + 1`
+        logits, the last for "generated".
+    loss : callable, optional
+        `loss(on_real, on_generated, y)` takes the discriminator's logits and the class numbers,
+        and returns two losses for each image: the generator's and the discriminator's.
+    """
+
+    optimizer: Literal["adam", "adagrad", "adadelta"]
+    decay_steps: Count | None
+    batch_size: Count
+    kernel: Count
     within_class: bool
-    """Whether an image is judged only between its own class and "generated". Judged among all
-    k + 1, the generator gains by drawing only the most typical images."""
     augments: bool
-    """Whether real and generated images are shifted, differentiably, before they are judged."""
-    anchoring: float
-    """The weight on redrawing real images from their latent points; see `latents`."""
+    anchoring: NonNegative
     averaging: bool
     vets: bool
-    """Whether the discriminator chooses the better of two images for each one asked for."""
-    iterations: int | None
-    width: float | None
-    """The share of the paper's channels. For this and `iterations`, None decides by device."""
+    iterations: Count | None
+    width: Positive | None
+    latent_size: Count = LATENT
+    learning_rate: Positive | None = None
+    generator: Callable[[DCGANShape], Any] | None = None
+    discriminator: Callable[[DCGANShape], Any] | None = None
+    loss: Callable[[Any, Any, Any], Any] | None = None
 
     def rate_at(self, step: int) -> float:
         decay = 0.1 ** (step / self.decay_steps) if self.decay_steps else 1
-        return DCGAN_RATES[self.optimizer] * decay
+        return (self.learning_rate or DCGAN_RATES[self.optimizer]) * decay
 
 
 DCGAN_PRESETS = {
@@ -189,4 +343,20 @@ DCGAN_PRESETS = {
         iterations=None,
         width=None,
     ),
+}
+
+
+@dataclass(frozen=True)
+class Recipe(Settings):
+    """Every setting of a command's run; each field is one table of its `--config` file."""
+
+    ensemble: RMDLConfig
+    dcgan: DCGANConfig
+    pairs: PairConfig
+    words: WordVectorConfig
+
+
+RECIPES = {
+    name: Recipe(PRESETS[name], DCGAN_PRESETS[name], PAIR_PRESETS[name], WORD_PRESETS[name])
+    for name in PRESETS
 }

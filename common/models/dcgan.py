@@ -1,13 +1,17 @@
 """The DCGAN's generator and discriminator, sized by the images' resolution."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from common.backend import keras
+from common.models.builders import built
 from common.models.initializers import layer_seeds
 from common.models.layers import ReplicaDropout, batch_norm
 from common.models.specs import LATENT, DCGANShape
 
 layers = keras.layers
+Builder = Callable[[DCGANShape], keras.Model]
 
 _FEWEST_CHANNELS = 64
 _DROPOUT = 0.05
@@ -19,9 +23,10 @@ def build_dcgan_generator(
     *,
     width: float = 1.0,
     kernel: int = 5,
+    latent_size: int = LATENT,
     seed: int | None = None,
 ) -> keras.Model:
-    """From 100 noise values followed by a one-hot class, to an image between -1 and 1.
+    """From noise followed by a one-hot class, to an image between -1 and 1.
 
     Parameters
     ----------
@@ -31,12 +36,14 @@ def build_dcgan_generator(
         The share of the paper's channels.
     kernel : int
         The side of the transposed convolutions.
+    latent_size : int
+        The number of noise values.
     seed : int, optional
     """
     shape = DCGANShape(tuple(image_shape), n_classes, width, kernel)
     seeds, first = layer_seeds(seed), max(128 * (shape.depth - 1), _FEWEST_CHANNELS)
     grid = (*(side >> shape.depth for side in shape.padded), shape.channels(first))
-    inputs = keras.Input((LATENT + shape.classes,))
+    inputs = keras.Input((latent_size + shape.classes,))
     values = layers.Dense(math.prod(grid), use_bias=False, kernel_initializer=_normal(next(seeds)))(
         inputs
     )
@@ -87,13 +94,24 @@ def build_dcgan_discriminator(
     return keras.Model(inputs, logits, name="discriminator")
 
 
-def build_dcgan(shape: DCGANShape, seed: int) -> tuple[keras.Model, keras.Model]:
-    """The generator and discriminator that `shape` describes."""
-    sizes = shape.image, shape.classes
-    return (
-        build_dcgan_generator(*sizes, width=shape.width, kernel=shape.kernel, seed=seed),
-        build_dcgan_discriminator(*sizes, width=shape.width, seed=seed + 100),
-    )
+def build_dcgan(
+    shape: DCGANShape,
+    seed: int,
+    generator: Builder | None = None,
+    discriminator: Builder | None = None,
+) -> tuple[keras.Model, keras.Model]:
+    """The generator and discriminator that `shape` describes: ours, unless a builder is given."""
+    sizes, noise = (shape.image, shape.classes), (shape.latent_size + shape.classes,)
+    if generator:
+        making = built("the generator", partial(generator, shape), seed, noise, shape.image)
+    else:
+        making = build_dcgan_generator(
+            *sizes, width=shape.width, kernel=shape.kernel, latent_size=shape.latent_size, seed=seed
+        )
+    if discriminator:
+        build, logits = partial(discriminator, shape), (shape.classes + 1,)
+        return making, built("the discriminator", build, seed + 100, shape.image, logits)
+    return making, build_dcgan_discriminator(*sizes, width=shape.width, seed=seed + 100)
 
 
 def _margins(shape: DCGANShape) -> list[tuple[int, int]]:

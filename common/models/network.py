@@ -48,8 +48,9 @@ class Network:
         from common.models.tensors import as_tensor, input_spec
 
         model = self.to_keras()
-        traced = tf.function(lambda batch: model(batch), [input_spec(model)], autograph=False)
-        return lambda batch: traced(as_tensor(batch))
+        spec = input_spec(model)
+        traced = tf.function(lambda batch: model(batch), [spec], autograph=False)
+        return lambda batch: traced(as_tensor(batch, spec))
 
 
 def _refuse_code(config: dict[str, Any]) -> dict[str, Any]:

@@ -39,6 +39,8 @@ def build_array_member(
     dropout, input_dropout : float, default 0
     refined : bool, default True
         Adds batch norm and a residual layer to CNN blocks, and a linear shortcut to a text DNN.
+    centred : bool, default True
+        Moves a DNN's sigmoids to pass through zero, which lets deep ones learn.
     precision : str, default "float32"
         The Keras dtype policy of the convolution blocks.
     seed : int, optional
@@ -89,7 +91,7 @@ def build_member(
     precision: str = "float32",
 ) -> keras.Model:
     """The member that `spec` describes."""
-    names = "widths", "activation", "dropout", "input_dropout", "refined", "seed"
+    names = "widths", "activation", "dropout", "input_dropout", "refined", "centred", "seed"
     options = {name: getattr(spec, name) for name in names}
     options["precision"] = precision
     if shape.kind != "text":
@@ -110,6 +112,7 @@ class _Builder:
     dropout: float = 0.0
     input_dropout: float = 0.0
     refined: bool = True
+    centred: bool = True
     precision: str = "float32"
     seed: int | None = None
 
@@ -120,7 +123,9 @@ class _Builder:
         count = terms.shape[1]
         terms = self.dropped(terms, self.input_dropout)
         first = Lookup(count, self.widths[0], 0.01, next(self.seeds))(terms)
-        hidden = self.dropped(layers.Activation(self.activation)(first), self.dropout)
+        hidden = self.dropped(
+            self.rescaled(layers.Activation(self.activation)(first)), self.dropout
+        )
         logits = self.logits(self.dense_layers(hidden, self.widths[1:]))
         if self.refined:
             logits += Lookup(count, self.n_outputs, 0.001, next(self.seeds))(terms)
@@ -168,10 +173,24 @@ class _Builder:
         return getattr(layers, f"AveragePooling{len(pool)}D")(pool, padding="same")(values)
 
     def dense_layers(self, values: Any, widths: Sequence[int]) -> Any:
+        # Under Glorot's, each ReLU layer halves the signal, and Adadelta cannot start a deep DNN.
+        halves = self.activation == "relu" and not self.refined
+        initializer = keras.initializers.HeUniform if halves else keras.initializers.GlorotUniform
         for width in widths:
-            values = layers.Dense(width, self.activation, **glorot(self.seeds))(values)
-            values = self.dropped(values, self.dropout)
+            values = layers.Dense(
+                width, self.activation, kernel_initializer=initializer(seed=next(self.seeds))
+            )(values)
+            values = self.dropped(self.rescaled(values), self.dropout)
         return values
+
+    def rescaled(self, values: Any) -> Any:
+        """A sigmoid's output, moved to pass through zero with a slope of one.
+
+        The next layer could absorb this, so the network can express the same functions. Without it,
+        dropout on outputs that are all near a half drowns the inputs' signal in noise.
+        """
+        moved = self.centred and self.activation == "sigmoid"
+        return layers.Rescaling(4, -2)(values) if moved else values
 
     def convolution_blocks(self, values: Any) -> Any:
         rank, precision = len(values.shape) - 2, {"dtype": self.precision}

@@ -16,7 +16,7 @@ class InputShape:
 @dataclass(frozen=True)
 class MemberSpec:
     family: str
-    """`dnn`, `cnn`, `gru` or `lstm`."""
+    """`dnn`, `cnn`, `gru`, `lstm`, or the name of a user's own."""
     widths: tuple[int, ...]
     """Of each layer, or block of an image CNN, or branch of a text CNN."""
     activation: str
@@ -28,6 +28,8 @@ class MemberSpec:
     refined: bool
     """Adds a linear shortcut to a text DNN, and batch norm and a residual layer to CNN blocks."""
     seed: int
+    centred: bool = False
+    """Whether a DNN's sigmoids are moved to pass through zero."""
 
     def __str__(self) -> str:
         return (
@@ -62,6 +64,7 @@ class DCGANShape:
     width: float = 1.0
     """The share of the paper's channels."""
     kernel: int = 5
+    latent_size: int = LATENT
 
     @property
     def depth(self) -> int:

@@ -13,7 +13,10 @@ def input_spec(model: Any) -> Any:
     return (tf.SparseTensorSpec if inputs.sparse else tf.TensorSpec)(inputs.shape, inputs.dtype)
 
 
-def as_tensor(values: Any) -> Any:
+def as_tensor(values: Any, spec: Any = None) -> Any:
+    """A sparse matrix stays sparse, unless `spec` is that of a dense tensor."""
+    if sparse.issparse(values) and isinstance(spec, tf.TensorSpec):
+        values = values.toarray()
     if not sparse.issparse(values):
         return tf.constant(values)
     cells = values.tocoo()

@@ -1,5 +1,6 @@
 """Training state on disk, so that a killed run goes on to the same result."""
 
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,11 @@ import joblib
 
 from common.files import PathLike
 from common.saving import archive
+
+
+def described(*settings: Any) -> str:
+    """The same text in every process: functions are named without their addresses."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(settings))
 
 
 class Checkpoint:

@@ -5,6 +5,7 @@ from typing import Any
 from common.data.dataset import modality_of
 from common.data.input_spec import Modality
 from common.files import PathLike
+from rmdl_aug.presets import RECIPES, Recipe
 
 IMAGE_METHODS = ("pairs", "dcgan")
 _NEW_PER_REAL = 4
@@ -13,8 +14,8 @@ _MOST_NEW_PIXELS = 100_000_000
 
 def augmenters_for(
     X: Any,
+    recipe: Recipe = RECIPES["default"],
     *,
-    preset: str | None = None,
     methods: tuple[str, ...] = IMAGE_METHODS,
     iterations: int | None = None,
     vectors: Any = None,
@@ -26,18 +27,18 @@ def augmenters_for(
     from rmdl_aug import DCGANAugmenter, PairAugmenter, WordVectorAugmenter
 
     if modality_of(X) == Modality.TEXT:
-        return [WordVectorAugmenter(vectors=vectors, preset=preset)]
+        return [WordVectorAugmenter(vectors=vectors, preset=recipe.words)]
     if modality_of(X) == Modality.TABLE:
         return [GaussianAugmenter()]
     count = max(min(_NEW_PER_REAL * len(X), _MOST_NEW_PIXELS // X[0].size), len(X))
-    pairs = PairAugmenter(n_samples=count)
+    pairs = PairAugmenter(preset=recipe.pairs, n_samples=count)
     gan = DCGANAugmenter(
-        preset=preset,
+        preset=recipe.dcgan,
         iterations=iterations,
         checkpoint_dir=checkpoint_dir,
         sheet_dir=sheet_dir,
         n_samples=count,
     )
-    if iterations and (methods == ("pairs",) or iterations < pairs.iterations):
+    if iterations and (methods == ("pairs",) or iterations < recipe.pairs.iterations):
         pairs.iterations = iterations
     return [{"pairs": pairs, "dcgan": gan}[method] for method in methods]

@@ -1,9 +1,10 @@
 """The paper's first image augmenter."""
 
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_softmax
 from sklearn.utils.validation import check_is_fitted
 
@@ -11,16 +12,18 @@ from common.augmenters.image import ImageAugmenter
 from common.base import Constraints, one_of
 from common.errors import require_count, require_positive
 from common.files import PathLike
-from common.io.output.image_writer import save_sheet
+from common.io.output.image_writer import save_sheet, sheet_image
 from common.models.network import Network
-from common.models.specs import LATENT, DCGANShape
+from common.models.specs import DCGANShape
 from common.presets import resolve
 from common.progress import Progress
 from common.saving.state import Saved
-from common.training.checkpoints import Checkpoint
+from common.training.callbacks import Monitor
+from common.training.checkpoints import Checkpoint, described
+from common.training.monitoring import history_table
 from common.training.strategy import require_same_on_workers
 from rmdl_aug.augmenters.dcgan_latents import Latents
-from rmdl_aug.presets import DCGAN_PRESETS, DCGAN_RATES
+from rmdl_aug.presets import DCGAN_PRESETS, DCGAN_RATES, DCGANConfig
 
 _SHEET_COLUMNS = 16
 _MOST_SHEET_ROWS = 30
@@ -31,7 +34,7 @@ class DCGANAugmenter(ImageAugmenter):
 
     Parameters
     ----------
-    preset : {"paper", "default"}, optional
+    preset : {"paper", "default"} or DCGANConfig, optional
     iterations : int, optional
         By default, fewer on a CPU than on a GPU.
     width : float, optional
@@ -50,8 +53,8 @@ class DCGANAugmenter(ImageAugmenter):
     ----------
     generator_, discriminator_ : Network
         `to_keras()` gives the Keras model.
-    history_ : list of dict
-        The losses at each check.
+    history_ : DataFrame
+        Both losses, every 100 steps.
     """
 
     parameter_constraints: ClassVar[Constraints] = {
@@ -59,17 +62,19 @@ class DCGANAugmenter(ImageAugmenter):
         "width": require_positive,
         "optimizer": one_of(*DCGAN_RATES),
     }
+    presets = DCGAN_PRESETS
+    state_version = 2
 
     generator_: Saved[Network]
     discriminator_: Saved[Network]
     latents_: Saved[Latents]
     vets_: Saved[bool]
-    history_: Saved[list[dict[str, float]]]
+    checks_: Saved[list[dict[str, float]]]
 
     def __init__(
         self,
         *,
-        preset: str | None = None,
+        preset: str | DCGANConfig | None = None,
         iterations: int | None = None,
         width: float | None = None,
         optimizer: str | None = None,
@@ -87,6 +92,16 @@ class DCGANAugmenter(ImageAugmenter):
         self.n_samples = n_samples
         self.random_state = random_state
 
+    @property
+    def history_(self) -> pd.DataFrame:
+        return history_table({"DCGAN": self.checks_})
+
+    @classmethod
+    def from_state(cls, options: dict[str, Any], state: dict[str, Any], version: int) -> Self:
+        if version == 1 and state:
+            state = state | {"checks": state["history"]}
+        return super().from_state(options, state, version)
+
     def to_keras(self) -> Any:
         """One Keras model from `[noise, class]` to pixels on the scale of the training ones.
 
@@ -100,7 +115,7 @@ class DCGANAugmenter(ImageAugmenter):
             images = outputs(self.generator_, self.latents_.from_noise(noise, codes))
             return (images + 1) * (self.span_ / 2) + self.low_
 
-        return generator_model(LATENT + 1, generate)
+        return generator_model(self.latents_.size + 1, generate)
 
     def _fit(self, images: np.ndarray, y: np.ndarray, progress: Progress) -> None:
         config = resolve(DCGAN_PRESETS, self.get_params())
@@ -118,32 +133,40 @@ class DCGANAugmenter(ImageAugmenter):
             len(self.class_counts_),
             width,
             config.kernel,
+            config.latent_size,
         )
         self.vets_, seed = config.vets, int(self.rng_.integers(2**30))
         training = DCGANTraining(shape, config, images, y, seed)
         self.latents_ = training.latents
-        identity = images, y, repr((shape, config, iterations, seed))
+        identity = images, y, described(shape, config, iterations, seed)
         require_same_on_workers(*identity)
-        checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
+        own_code = config.generator or config.discriminator or config.loss
+        traced = own_code and training.update.fingerprint()
+        checkpoint = Checkpoint(self.checkpoint_dir, (identity, traced), writes=is_chief())
         loop = training.loop(
             lambda done: progress("Training the DCGAN", done, iterations), checkpoint
         )
 
-        def keep_weights_and_draw() -> None:
-            self.generator_ = Network.of(training.generator, loop.kept_weights())
-            self.discriminator_ = Network.of(training.discriminator)
-            self.history_ = loop.history
-            if self.sheet_dir and is_chief():
-                rows = np.arange(min(shape.classes, _MOST_SHEET_ROWS))
-                sheet = self._generated(
-                    np.repeat(rows, _SHEET_COLUMNS), np.random.default_rng(seed)
-                )
-                name = f"step_{loop.steps:06}.png"
-                save_sheet(np.split(sheet, len(rows)), Path(self.sheet_dir, name))
+        def sheet_rows() -> list[np.ndarray]:
+            """From the same noise each time, with a row for each class."""
+            rows = np.arange(min(shape.classes, _MOST_SHEET_ROWS))
+            points = self.latents_.draw(rows.repeat(_SHEET_COLUMNS), np.random.default_rng(seed))
+            generator = Network.of(training.generator, loop.kept_weights()).to_keras()
+            return np.split(np.asarray(generator(points)), len(rows))
 
-        loop.on_checkpoint = keep_weights_and_draw
-        loop.run(training.step, iterations)
-        keep_weights_and_draw()
+        def write_sheet() -> None:
+            if self.sheet_dir and is_chief():
+                save_sheet(sheet_rows(), Path(self.sheet_dir, f"step_{loop.steps:06}.png"))
+
+        def show_sheet() -> None:
+            monitor.images("samples", lambda: np.asarray(sheet_image(sheet_rows())), loop.steps)
+
+        networks = {"generator": training.generator, "discriminator": training.discriminator}
+        loop.on_checkpoint = write_sheet
+        with Monitor("DCGAN", iterations, lambda: networks) as monitor:
+            loop.run(training.step, iterations, monitor, show_sheet)
+        self.generator_ = Network.of(training.generator, loop.kept_weights())
+        self.discriminator_, self.checks_ = Network.of(training.discriminator), loop.history
 
     def _sample(self, y: np.ndarray) -> np.ndarray:
         if not self.vets_:

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from common.backend import tf
+from common.errors import InputError
+from common.models.builders import per_sample
 from common.models.dcgan import build_dcgan
-from common.models.specs import LATENT, DCGANShape
+from common.models.specs import DCGANShape
 from common.training.checkpoints import Checkpoint
 from common.training.one_large.loop import DataParallel, Loop
 from common.training.one_large.optimizers import keras_optimizer
@@ -35,12 +37,13 @@ class DCGANTraining:
     ) -> None:
         self.shape, self.config, self.seed = shape, config, seed
         self.images, self.y = images, y
-        self.anchors, self.latents = None, Latents.plain(shape.classes)
+        self.anchors, self.latents = None, Latents.plain(shape.classes, shape.latent_size)
         if config.anchoring:
-            self.anchors = anchors_of(images, seed)
+            self.anchors = anchors_of(images, seed, shape.latent_size)
             self.latents = Latents.around(self.anchors, y)
         with current_strategy().scope():
-            self.generator, self.discriminator = self.models = build_dcgan(shape, seed)
+            self.models = build_dcgan(shape, seed, config.generator, config.discriminator)
+            self.generator, self.discriminator = self.models
             name = "gan_adam" if config.optimizer == "adam" else config.optimizer
             self.optimizers = [keras_optimizer(name, config.rate_at(0)) for _ in self.models]
             for optimizer, model in zip(self.optimizers, self.models, strict=True):
@@ -48,7 +51,7 @@ class DCGANTraining:
         specs = [
             tf.TensorSpec([None, *shape.image]),
             tf.TensorSpec([None], tf.int64),
-            tf.TensorSpec([None, LATENT + shape.classes]),
+            tf.TensorSpec([None, shape.latent_size + shape.classes]),
             tf.TensorSpec([None, 2, 2], tf.int32),
         ]
         self.update = DataParallel(self._update, specs, fixed_shapes=True)
@@ -70,7 +73,10 @@ class DCGANTraining:
             fake = self.generator(noise, training=True)
             each = self._losses(judged(real, 0), judged(fake, 1), y)
             replicas = tf.distribute.get_replica_context().num_replicas_in_sync
-            losses = [tf.reduce_mean(own) / replicas for own in each]
+            losses = [
+                (tf.reduce_mean(own) + sum(model.losses)) / replicas
+                for own, model in zip(each, self.models, strict=True)
+            ]
             if self.config.anchoring:
                 # Every second image is drawn from a real one's latent point.
                 missed = tf.reduce_mean((fake[::2] - real[::2]) ** 2)
@@ -85,6 +91,11 @@ class DCGANTraining:
 
     def _losses(self, on_real: tf.Tensor, on_fake: tf.Tensor, y: tf.Tensor) -> list[tf.Tensor]:
         """The generator's and the discriminator's, for each image."""
+        if self.config.loss:
+            both = self.config.loss(on_real, on_fake, y)
+            if not isinstance(both, list | tuple) or len(both) != len(self.models):
+                raise InputError("the loss must give the generator's and the discriminator's")
+            return [per_sample("the loss", own) for own in both]
         entropy, classes = tf.nn.softmax_cross_entropy_with_logits, self.shape.classes
         own, generated = (
             tf.one_hot(y, classes + 1),
@@ -107,5 +118,5 @@ class DCGANTraining:
             optimizer.learning_rate.assign(self.config.rate_at(number))
         noise = self.latents.draw(y[batch], rng)
         if self.anchors is not None:
-            noise[::2, :LATENT] = self.anchors[batch[::2]]
+            noise[::2, : self.shape.latent_size] = self.anchors[batch[::2]]
         return self.update(images[batch], y[batch], noise, offsets)

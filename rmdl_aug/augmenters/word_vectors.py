@@ -20,7 +20,7 @@ from common.progress import Progress
 from common.saving.state import Saved
 from rmdl_aug.augmenters import protected_words
 from rmdl_aug.augmenters.neighbours import nearest, other_forms
-from rmdl_aug.presets import WORD_PRESETS
+from rmdl_aug.presets import WORD_PRESETS, WordVectorConfig
 
 _NEIGHBOURS = 10
 _MOST_CANDIDATES = 100_000
@@ -45,7 +45,7 @@ class WordVectorAugmenter(TextAugmenter):
     copies : int, default=5
     rate : float, optional
         The share of words replaced; a tenth by default.
-    preset : {"paper", "default"}, optional
+    preset : {"paper", "default"} or WordVectorConfig, optional
         The default never replaces negations, numbers or words that carry the label, and never
         puts in an opposite. The paper replaces any one word in each sentence.
     random_state : int, optional
@@ -57,6 +57,7 @@ class WordVectorAugmenter(TextAugmenter):
     """
 
     parameter_constraints: ClassVar[Constraints] = {"rate": require_between}
+    presets = WORD_PRESETS
     fit_only_options = ("vectors",)
 
     rate_: Saved[float | None]
@@ -74,7 +75,7 @@ class WordVectorAugmenter(TextAugmenter):
         vectors: Any = None,
         copies: int = 5,
         rate: float | None = None,
-        preset: str | None = None,
+        preset: str | WordVectorConfig | None = None,
         random_state: Any = None,
     ) -> None:
         self.vectors = vectors

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from common import cli
 from common.cli import encoders
 from common.errors import InputError, errors_prefixed_with, require_choice
 from common.limits import require_within
-from rmdl_aug.presets import PRESETS
+from rmdl_aug.presets import RECIPES, Recipe
 
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
 
@@ -26,6 +27,7 @@ _DATA = (
 
 
 class Size(StrEnum):
+    brief = "brief"
     laptop = "laptop"
     paper = "paper"
 
@@ -37,6 +39,7 @@ class ImageMethod(StrEnum):
 
 @app.command()
 @cli.reports_errors
+@cli.configurable("ensemble", "dcgan", "pairs", "words")
 @cli.reading_options()
 def train(
     data: Annotated[Path, typer.Argument(help=_DATA)] = Path("digits"),
@@ -71,18 +74,23 @@ def train(
     seed: cli.SeedOption = 0,
     preset: cli.PresetOption = cli.Preset.default,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
     *,
+    config: cli.RunConfig,
     reading: cli.Reading,
 ) -> None:
     """Train an ensemble, score it on samples that it never saw, and save it."""
     names = ["model.smallsample", "members.csv", "metrics.csv", "confusion.csv", "curves.png"]
     names += ["confusion.png", *cli.REPORT_FILES, *(["amounts.csv", "sheets"] if augment else [])]
     names += [encoders.UNLABELLED_FILE] if unlabelled else []
-    run = cli.RunFolder(out, names, inputs=[data, vectors, unlabelled], overwrite=overwrite)
+    run = cli.RunFolder(
+        out, [*names, cli.CONFIG_FILE], inputs=[data, vectors, unlabelled], overwrite=overwrite
+    )
     if (method or iterations) and not augment:
         raise InputError("--method and --iterations need --augment")
-    encoder = encoder or PRESETS[preset.value].encoder
+    recipe = _recipe(config, preset, "ensemble", "dcgan", "pairs", "words")
+    encoder = encoder or recipe.ensemble.encoder
     side = encoders.photo_side(data, image_size, encoder)
     dataset = cli.read_dataset(
         data,
@@ -105,14 +113,14 @@ def train(
     from rmdl_aug.cli import output
 
     shown = len(dataset.decisions)
-    with cli.training(strategy, run) as session:
+    with cli.training(strategy, run, tensorboard) as session:
         with errors_prefixed_with(data):
             dataset = holdout.ready_to_split(dataset, encoder, session.progress)
             fitted, held_out = holdout.train_and_test(dataset, test_share, train_size, seed)
         model = (RMDLRegressor if for_numbers else RMDLClassifier)(
             n_members=members,
             encoder=encoder,
-            preset=preset.value,
+            preset=recipe.ensemble,
             vectors=vectors,
             epochs=epochs,
             flips=flips,
@@ -122,7 +130,7 @@ def train(
         training_part = dataset.subset(fitted)
         offered = augment and augmenters.augmenters_for(
             training_part.X,
-            preset=preset.value,
+            recipe,
             methods=(method.value,) if method else augmenters.IMAGE_METHODS,
             iterations=iterations,
             vectors=vectors,
@@ -142,6 +150,7 @@ def train(
         model.checkpoint_dir = None
         with run.writing() as folder:
             model.save(folder / "model.smallsample")
+            config.write(folder / cli.CONFIG_FILE)
             output.report_members(model, len(fitted), folder)
             with errors_prefixed_with(data):
                 output.report_test(
@@ -157,6 +166,7 @@ cli.add_predict(app)
 
 @app.command()
 @cli.reports_errors
+@cli.configurable("dcgan", "pairs", "words")
 @cli.reading_options()
 def augment(
     data: Annotated[Path, typer.Argument(help=_DATA)] = Path("digits"),
@@ -174,18 +184,21 @@ def augment(
     seed: cli.SeedOption = 0,
     preset: cli.PresetOption = cli.Preset.default,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
     *,
+    config: cli.RunConfig,
     reading: cli.Reading,
 ) -> None:
     """Write new images by class with a contact sheet, or a CSV of real and new texts."""
     if data.is_dir() and out.resolve().is_relative_to(data.resolve()):
         raise InputError(f"{out}: is inside {data}, where new samples would pass for real ones")
+    recipe = _recipe(config, preset, "dcgan", "pairs", "words")
     dataset = cli.read_dataset(
         data, reading, label=label, text=text, groups="none", longest_side=image_size
     )
     names = ["texts.csv"] if dataset.modality == "text" else ["images", "sheet.png", "training"]
-    run = cli.RunFolder(out, names, inputs=[data, vectors], overwrite=overwrite)
+    run = cli.RunFolder(out, [*names, cli.CONFIG_FILE], inputs=[data, vectors], overwrite=overwrite)
 
     from common.io.output import image_writer
     from rmdl_aug import WordVectorAugmenter, augmenters, holdout
@@ -200,12 +213,13 @@ def augment(
         unit, size = ("rows", 1) if isinstance(X, list) else ("pixel values", X[0].size)
         require_within(unit, (count or 0) * size, "--count asks for")
     if isinstance(X, list):
-        words = WordVectorAugmenter(vectors=vectors, preset=preset.value, random_state=seed)
+        words = WordVectorAugmenter(vectors=vectors, preset=recipe.words, random_state=seed)
         with cli.progress_bars() as progress, errors_prefixed_with(data):
             new = words.fit(X, y, progress=progress).sample(count)
         from rmdl_aug.cli.output import write_texts
 
         with run.writing() as folder, errors_prefixed_with(data):
+            config.write(folder / cli.CONFIG_FILE)
             real = _text_rows(data, dataset, label, reading).iloc[used]
             write_texts(
                 real, next(iter(dataset.spec.text_columns), None), new[0], words.sources_, folder
@@ -215,10 +229,10 @@ def augment(
         cli.say(f"Replaced {words.replaced_share_:.1%} of the words.")
         cli.say(f"Wrote {len(X)} real and {len(new[0])} new texts to {out / 'texts.csv'}")
         return
-    with cli.training(strategy, run) as session, errors_prefixed_with(data):
+    with cli.training(strategy, run, tensorboard) as session, errors_prefixed_with(data):
         (augmenter,) = augmenters.augmenters_for(
             X,
-            preset=preset.value,
+            recipe,
             methods=(method.value,),
             iterations=iterations,
             checkpoint_dir=session.checkpoint_dir,
@@ -228,11 +242,18 @@ def augment(
         new = augmenter.fit(X, y, progress=session.progress).sample(count)
         if session.writes:
             with run.writing() as folder:
+                config.write(folder / cli.CONFIG_FILE)
                 image_writer.write_new_images((X, y), new, folder)
                 run.copy_sheets(folder / "training")
     for warning in augmenter.quality_warnings():
         cli.say(warning, stderr=True)
     cli.say(f"Wrote {len(new[0])} images to {out / 'images'}; look at {out / 'sheet.png'}")
+
+
+def _recipe(config: cli.RunConfig, preset: cli.Preset, *tables: str) -> Recipe:
+    """The preset, with the changes in those tables of the config file."""
+    base = RECIPES[preset.value]
+    return replace(base, **{name: config.recipe(name, getattr(base, name)) for name in tables})
 
 
 def _text_rows(data: Path, dataset: Any, label: str | None, reading: cli.Reading) -> Any:
@@ -249,6 +270,7 @@ def _text_rows(data: Path, dataset: Any, label: str | None, reading: cli.Reading
 
 @app.command("reproduce")
 @cli.reports_errors
+@cli.configurable("paper", "default")
 def reproduce_tables(
     out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path(
         "out/rmdl-reproduce"
@@ -257,52 +279,68 @@ def reproduce_tables(
         list[str] | None, typer.Option(help="May be repeated; the paper's eight if left out.")
     ] = None,
     size: Annotated[
-        Size, typer.Option(help="500 samples and short training, or the paper's, for a GPU.")
+        Size, typer.Option(help="How far to shorten it; paper does not, and needs a GPU.")
     ] = Size.laptop,
     members: Annotated[int, typer.Option(min=3, help="The largest ensemble.")] = 30,
     epochs: Annotated[int | None, typer.Option(min=1, help="In place of the size's.")] = None,
     iterations: IterationsOption = None,
     vectors: cli.VectorsOption = None,
     seed: cli.SeedOption = 0,
-    preset: cli.PresetOption = cli.Preset.default,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to run, from --seed on.")] = 1,
+    preset: Annotated[cli.Preset | None, typer.Option(help="Run only this one.")] = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
+    *,
+    config: cli.RunConfig,
 ) -> None:
     """Run the experiments of Tables 1 to 3, and set them beside the published figures."""
-    names = ("table_1.csv", "table_2.csv", "table_3.csv", "tables.png")
-    run = cli.RunFolder(out, names, inputs=[vectors], overwrite=overwrite)
+    names = ("table_1.csv", "table_2.csv", "table_3.csv", "runs.csv", "tables.png", "notes.txt")
+    run = cli.RunFolder(out, [*names, cli.CONFIG_FILE], inputs=[vectors], overwrite=overwrite)
+
+    recipes = {
+        name: config.recipe(name, RECIPES[name]) for name in ([preset.value] if preset else RECIPES)
+    }
 
     from common.io.named_datasets import CORPORA
 
     for name in dataset or []:
         require_choice("--dataset", name, CORPORA)
 
+    import pandas as pd
+
     from common.io.word_vectors import load_vectors
-    from rmdl_aug import RMDLClassifier, reproduce
+    from rmdl_aug import reproduce
     from rmdl_aug.cli import output
 
     scale = reproduce.SIZES[size.value]
     scale = replace(scale, epochs=epochs or scale.epochs, iterations=iterations or scale.iterations)
-    results = []
-    with cli.training(strategy, run) as session:
-        model = RMDLClassifier(
-            n_members=members,
-            encoder="none",
-            preset=preset.value,
-            vectors=vectors and load_vectors(vectors),
-            checkpoint_dir=session.checkpoint_dir,
-            random_state=seed,
+    notes = [*scale.notes(), "Neither preset uses a pretrained encoder or stops early."]
+    cli.say("\n".join(notes))
+    corpora = {}
+    for name in dict.fromkeys(dataset or (name for name in CORPORA if name != "digits")):
+        try:
+            corpora[name] = CORPORA[name]()
+        except InputError as error:
+            notes.append(f"Left out {name}: {error}")
+            cli.say(notes[-1], stderr=True)
+    if not corpora:
+        raise InputError("no data set could be loaded; --dataset digits needs no download")
+    runs = []
+    with cli.training(strategy, run, tensorboard) as session:
+        experiment = reproduce.Experiment(
+            scale,
+            members,
+            vectors and load_vectors(vectors),
+            session.checkpoint_dir,
+            session.progress,
         )
-        for name in dict.fromkeys(dataset or (name for name in CORPORA if name != "digits")):
-            try:
-                samples = CORPORA[name]()
-            except InputError as error:
-                cli.say(f"Left out {name}: {error}", stderr=True)
-                continue
-            results.append(reproduce.run_dataset(name, samples, model, scale, session.progress))
+        # Every data set gets its first seed before any gets a second.
+        for own_seed, name, column in product(range(seed, seed + seeds), corpora, recipes):
+            runs.append(experiment.run(name, corpora[name], column, recipes[column], own_seed))
             if session.writes:
                 with run.writing() as folder:
-                    output.report_reproduction(results, folder)
-    if not results:
-        raise InputError("no data set could be loaded; --dataset digits needs no download")
+                    config.write(folder / cli.CONFIG_FILE)
+                    output.write_reproduction(pd.concat(runs, ignore_index=True), notes, folder)
+    output.show_reproduction(pd.concat(runs, ignore_index=True))
     cli.say(f"\nThe published figures come from whole corpora. Results are in {out}")

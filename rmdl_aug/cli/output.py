@@ -85,19 +85,25 @@ def _verdict(model: Model) -> list[str]:
     ]
 
 
-def report_reproduction(results: list[pd.DataFrame], out: Path) -> None:
-    """Write the tables so far, and show the last data set's part."""
-    tables = reproduce.paper_tables(pd.concat(results, ignore_index=True))
+def write_reproduction(runs: pd.DataFrame, notes: list[str], out: Path) -> None:
+    tables = reproduce.paper_tables(runs)
     for number, table in tables.items():
         write_table(table, out / f"table_{number}.csv")
+    write_table(runs, out / "runs.csv")
     save_figure(plots.reproduction_figure(tables), out / "tables.png")
-    ((number, last),) = reproduce.paper_tables(results[-1]).items()
-    row = last.iloc[0]
-    title = (
-        f"Table {number}, {row['dataset']}: {'error rate' if number == 1 else 'accuracy'} (%) from"
-        f" {row['trained_on']} samples, on {row['tested_on']} test samples"
-    )
-    cli.show(last[["model", "plain", "augmented", "published"]], title)
+    (out / "notes.txt").write_text("".join(f"{note}\n" for note in notes), encoding="utf-8")
+
+
+def show_reproduction(runs: pd.DataFrame) -> None:
+    for name, own in runs.groupby("dataset", sort=False):
+        ((number, table),) = reproduce.paper_tables(own).items()
+        row = own.iloc[0]
+        title = (
+            f"Table {number}, {name}: {'error rate' if number == 1 else 'accuracy'} (%) from"
+            f" {row['trained_on']} samples, on {row['tested_on']} test samples"
+        )
+        ours = [column for column in reproduce.COLUMN_OF.values() if column in table]
+        cli.show(table[["model", "augmented", "published", *ours]], title)
 
 
 def write_texts(

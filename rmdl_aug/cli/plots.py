@@ -21,7 +21,13 @@ def learning_curves(members: list[Member], score: str = "accuracy") -> Figure:
         for member in members:
             history, family = pd.DataFrame(member.history), member.spec.family
             label = None if family in named else family.upper()
-            panel.plot(history["epoch"], history[column], ".-", color=_COLOURS[family], label=label)
+            panel.plot(
+                history["epoch"],
+                history[column],
+                ".-",
+                color=_COLOURS.get(family, "black"),
+                label=label,
+            )
             named.add(family)
         panel.set(title=title, xlabel="Epoch")
     plots.legend_below(axes[0, 1])
@@ -35,15 +41,21 @@ def reproduction_figure(tables: dict[int, pd.DataFrame]) -> Figure:
         for name, part in table.groupby("dataset", sort=False)
     ]
     figure, axes = plots.new_figure(len(parts), 1, (8, 2.8))
-    marks = {
-        "plain": (plots.GREY, "o"),
-        "augmented": (plots.BLUE, "o"),
-        "published": (plots.ORANGE, "x"),
-    }
+    colours = {"published": plots.ORANGE, "paper_preset": plots.GREY, "default": plots.BLUE}
     for panel, (name, part, measure) in zip(axes.flat, parts, strict=True):
-        for column, (colour, marker) in marks.items():
-            panel.plot(range(len(part)), part[column], marker, color=colour, label=column)
-        panel.set_xticks(range(len(part)), part["model"], fontsize="small")
-        panel.set(title=f"{name}, {part['trained_on'].iloc[0]} samples", ylabel=measure)
+        places, models = pd.factorize(part["model"])
+        for column in part.columns.intersection(list(colours)):
+            for augmented, marker in ((False, "o"), (True, "^")):
+                own = (part["augmented"] == augmented).to_numpy()
+                panel.errorbar(
+                    places[own] + (0.1 if augmented else -0.1),
+                    part[column][own],
+                    part[f"{column}_sd"][own] if column != "published" else None,
+                    fmt=marker,
+                    color=colours[column],
+                    label=column.replace("_", " ") + ", augmented" * augmented,
+                )
+        panel.set_xticks(range(len(models)), models, fontsize="small")
+        panel.set(title=name, ylabel=measure)
     plots.legend_below(axes[-1, 0])
     return figure

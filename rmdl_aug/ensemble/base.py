@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from common.base import BOOLEAN, PRESET, Constraints, Predictor, one_of
+from common.base import BOOLEAN, Constraints, Predictor, one_of
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
 from common.data.synthetic import SYNTHETIC
@@ -24,6 +24,7 @@ from common.io.word_vectors import load_vectors
 from common.presets import resolve
 from common.progress import Progress, silent, tracked
 from common.saving.state import Saved
+from common.training.monitoring import history_table
 from rmdl_aug.ensemble import synthetic_share
 from rmdl_aug.ensemble.featurizers import (
     fitted_featurizers,
@@ -32,8 +33,8 @@ from rmdl_aug.ensemble.featurizers import (
     network_batches,
 )
 from rmdl_aug.ensemble.linear_members import LinearMember, features_of
-from rmdl_aug.ensemble.member import Member
-from rmdl_aug.presets import PRESETS, Config
+from rmdl_aug.ensemble.member import Member, keras_logs
+from rmdl_aug.presets import PRESETS, RMDLConfig
 
 USUAL_NETWORKS = 3
 _FOLDS = 5
@@ -46,13 +47,13 @@ class Ensemble(Predictor):
 
     parameter_constraints: ClassVar[Constraints] = {
         "n_members": require_count,
-        "preset": PRESET,
         "epochs": require_count,
         "voting": one_of("weighted", "majority"),
         **dict.fromkeys(
             ("early_stopping", "choose_amount", "drop_failed", "shifts", "flips"), BOOLEAN
         ),
     }
+    presets = PRESETS
     fit_only_options = ("vectors",)
 
     featurizers_: Saved[dict[str, Featurizer]]
@@ -68,7 +69,7 @@ class Ensemble(Predictor):
         *,
         n_members: int | None = None,
         encoder: PathLike | None = None,
-        preset: str | None = None,
+        preset: str | RMDLConfig | None = None,
         vectors: Any = None,
         epochs: int | None = None,
         early_stopping: bool | None = None,
@@ -98,6 +99,16 @@ class Ensemble(Predictor):
     def networks_(self) -> list[Member]:
         """The members that were trained from scratch."""
         return [member for member in self.members_ if isinstance(member, Member)]
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """Each network's losses and validation accuracy, at every check until it stopped."""
+        return history_table(
+            {
+                f"member {number}": [*map(keras_logs, member.history)]
+                for number, member in enumerate(self.networks_, start=1)
+            }
+        )
 
     @property
     def validation_scores_(self) -> np.ndarray:
@@ -146,7 +157,7 @@ class Ensemble(Predictor):
     def _train_networks(
         self, dataset: Dataset, split: Split, augmenter: Any, seed: int, progress: Progress
     ) -> None:
-        from rmdl_aug.ensemble.training import EnsembleTraining
+        from rmdl_aug.ensemble.training import EnsembleTraining, check_own_families
 
         config, count = self._config(), self.n_members or USUAL_NETWORKS
         if requested_encoder(config.encoder) != "none":
@@ -157,6 +168,8 @@ class Ensemble(Predictor):
         usual = next(iter(self.featurizers_.values()))
         if dataset.modality == Modality.TABLE:
             self.input_spec_ = usual.input_spec_
+        shape = input_shape(self.featurizers_, dataset)
+        check_own_families(config, shape, seed)
         offered = augmenter if isinstance(augmenter, list | tuple) else [augmenter]
         X, y, sources = synthetic_share.with_synthetic(
             [] if augmenter is None else offered, dataset, split[0], seed, progress
@@ -164,7 +177,7 @@ class Ensemble(Predictor):
         training = EnsembleTraining(
             config,
             self.featurizers_,
-            input_shape(self.featurizers_, dataset),
+            shape,
             X,
             self._as_learned(y),
             *split,
@@ -182,7 +195,7 @@ class Ensemble(Predictor):
     def _scaled_peaks(self, dataset: Dataset) -> list[Any]:
         return []
 
-    def _config(self) -> Config:
+    def _config(self) -> RMDLConfig:
         return resolve(PRESETS, self.get_params(deep=False))
 
     def _logits(self, members: list[Any], X: Any, progress: Progress) -> np.ndarray:

@@ -16,10 +16,11 @@ from common.errors import errors_prefixed_with, require_count
 from common.evaluation.splits import Split
 from common.features.pretrained.embedder import Embedder
 from common.progress import Progress, silent
+from common.training.callbacks import Callbacks, use_callbacks
 from rmdl_aug.ensemble import voting
 from rmdl_aug.ensemble.base import USUAL_NETWORKS, Ensemble, linear_splits, validation_split
 from rmdl_aug.ensemble.linear_members import LinearFit, LinearMember
-from rmdl_aug.presets import Config
+from rmdl_aug.presets import RMDLConfig
 
 
 class RMDLClassifier(Classifier, Ensemble):
@@ -36,7 +37,7 @@ class RMDLClassifier(Classifier, Ensemble):
         ahead that they could not earn a vote.
     encoder : str or path, optional
         A name on the Hugging Face hub, a folder, or `"none"`. Left out, it suits the data.
-    preset : {"paper", "default"}, optional
+    preset : {"paper", "default"} or RMDLConfig, optional
     vectors : path or KeyedVectors, optional
         A GloVe or word2vec file to start embeddings from; without it, they are learned.
     epochs : int, optional
@@ -57,6 +58,8 @@ class RMDLClassifier(Classifier, Ensemble):
     ----------
     members_ : list
         The networks, then the linear members. Each has its `spec`, its `history` and `to_keras()`.
+    history_ : DataFrame
+        The networks' losses, one row for each check.
     held_out_ : tuple of ndarray
         Positions of training samples, and their probabilities from members fitted without them: all
         samples if only linear members vote, and otherwise the validation split. It is not saved.
@@ -81,6 +84,7 @@ class RMDLClassifier(Classifier, Ensemble):
         groups: Any = None,
         unlabelled: Any = None,
         progress: Progress = silent,
+        callbacks: Callbacks = None,
     ) -> Self:
         """Train the members and weigh their votes.
 
@@ -91,6 +95,8 @@ class RMDLClassifier(Classifier, Ensemble):
             of updates depends on the real samples alone.
         unlabelled : samples like `X`, optional
             A linear member learns from them, if cross-validation shows a gain.
+        callbacks : list of keras.callbacks.Callback, optional
+            They see each network's training, the augmenters' too. An epoch, to them, is one check.
         """
         dataset, config = self._start_fit(X, y, groups=groups, peaks=False), self._config()
         if unlabelled is not None:
@@ -113,7 +119,8 @@ class RMDLClassifier(Classifier, Ensemble):
                     self.decisions_.append(Decision(what, why, f"--members {USUAL_NETWORKS}"))
         self.validation_y_, self.voting_ = dataset.y[validation], config.voting
         if trains_networks:
-            self._train_networks(dataset, (train, validation), augmenter, seed, progress)
+            with use_callbacks(callbacks):
+                self._train_networks(dataset, (train, validation), augmenter, seed, progress)
         if linear is not None:
             self.featurizers_ |= linear.featurizers
             self.members_ += linear.members(validation)
@@ -187,7 +194,7 @@ class RMDLClassifier(Classifier, Ensemble):
         vote = voting.soft_vote if self.voting_ == "weighted" else voting.majority_vote
         return vote(logits.astype(float), weights)
 
-    def _weigh(self, config: Config) -> np.ndarray:
+    def _weigh(self, config: RMDLConfig) -> np.ndarray:
         y = self.validation_y_
         learned = self.validation_scores_ > np.bincount(y).max() / len(y)
         if not learned.any():

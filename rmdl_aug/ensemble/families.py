@@ -4,18 +4,22 @@ import math
 
 import numpy as np
 
+from common.errors import InputError
 from common.models.specs import InputShape, MemberSpec
-from rmdl_aug.presets import Config, Family
+from rmdl_aug.presets import Family, RMDLConfig
 
 _WIDEST_BLOCK = 256
 
 
-def families_for(config: Config, shape: InputShape) -> dict[str, Family]:
-    return dict(config.families["image" if shape.kind == "clip" else shape.kind])
+def families_for(config: RMDLConfig, shape: InputShape) -> dict[str, Family]:
+    kind = "image" if shape.kind == "clip" else shape.kind
+    if not config.families.get(kind):
+        raise InputError(f"the preset's families hold none for {kind}s")
+    return dict(config.families[kind])
 
 
 def draw_member(
-    config: Config, shape: InputShape, seed: int, index: int
+    config: RMDLConfig, shape: InputShape, seed: int, index: int
 ) -> tuple[MemberSpec, Family]:
     """The families take turns."""
     families, rng = families_for(config, shape), np.random.default_rng([seed, index])
@@ -24,10 +28,10 @@ def draw_member(
     depth = int(rng.integers(*family.depth, endpoint=True))
     widths = rng.integers(*family.width, size=depth, endpoint=True)
     if name == "cnn" and shape.kind != "text":
-        widths = _block_widths(int(widths[0]), depth, max(shape.sample[:-1]))
+        widths = _block_widths(widths, max(shape.sample[:-1]))
     optimizer = str(rng.choice(list(config.rates)))
     spec = MemberSpec(
-        family=str(rng.choice(["gru", "lstm"])) if name == "rnn" else name,
+        family=str(rng.choice(["gru", "lstm"])) if name == "rnn" and not family.build else name,
         widths=tuple(widths.tolist()),
         activation={"cnn": "relu", "rnn": "tanh"}.get(name) or str(rng.choice(config.activations)),
         dropout=family.dropout,
@@ -37,11 +41,18 @@ def draw_member(
         weight_decay=family.weight_decay,
         refined=config.refined,
         seed=int(rng.integers(2**30)),
+        centred=True,
     )
     return spec, family
 
 
-def _block_widths(first: int, depth_at_32_pixels: int, side: int) -> np.ndarray:
-    """Each block halves the picture and doubles the width, in multiples of 8 for vector units."""
-    depth = max(depth_at_32_pixels + min(round(math.log2(side / 32)), 1), 2)
-    return np.minimum(np.rint(first * 2 ** np.arange(depth) / 8) * 8, _WIDEST_BLOCK).astype(int)
+def _block_widths(drawn: np.ndarray, side: int) -> np.ndarray:
+    """Each block's own draw, grown towards the last block, in multiples of 8 for vector units.
+
+    The draws are for 32 pixels. A larger picture gets one more block, and a smaller one fewer.
+    """
+    extra = min(round(math.log2(side / 32)), 1)
+    drawn = np.resize(drawn, max(len(drawn) + extra, 2))
+    # The width doubles as often as the picture can be halved, so depth costs little more work.
+    growth = np.geomspace(1, 2 ** max(2 + extra, 1), len(drawn))
+    return np.minimum(8 * np.rint(drawn * growth / 8).clip(1), _WIDEST_BLOCK).astype(int)

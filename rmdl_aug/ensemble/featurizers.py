@@ -15,13 +15,13 @@ from common.features.pixels import ScaledPixels, reduced, resized
 from common.features.text import Tfidf, TokenIds
 from common.io.images import DEFAULT_SIDE
 from common.models.specs import InputShape
-from rmdl_aug.presets import Config
+from rmdl_aug.presets import RMDLConfig
 
 _SHIFT_SHARE = 0.1
 
 
 def fitted_featurizers(
-    dataset: Dataset, config: Config, vectors: Any
+    dataset: Dataset, config: RMDLConfig, vectors: Any
 ) -> tuple[dict[str, Featurizer], list[Decision]]:
     """By name, the usual one first; and what was decided from these training samples."""
     featurizers: dict[str, Featurizer] = {"columns": ColumnEncoder()}

@@ -22,7 +22,7 @@ class Member:
     """From when it stopped, before it trained on the validation samples too."""
     validation_accuracy: float
     history: list[dict[str, float]]
-    """At each check: `epoch`, `seconds`, `loss`, `validation_loss` and `validation_accuracy`."""
+    """At each check: `step`, `epoch`, `seconds`, `loss`, and validation loss and accuracy."""
     updates: int
     featurizer: str = ""
     """The name of the ensemble's featurizer that it reads."""
@@ -32,6 +32,11 @@ class Member:
 
     def logits(self, inputs: Inputs) -> np.ndarray:
         return batched_logits(self.network, inputs, np.arange(len(inputs)))
+
+
+def keras_logs(check: dict[str, float]) -> dict[str, float]:
+    """With the names that Keras's callbacks look for, such as `val_loss`."""
+    return {name.replace("validation_", "val_"): value for name, value in check.items()}
 
 
 def batched_logits(

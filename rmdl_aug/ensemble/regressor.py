@@ -19,6 +19,7 @@ from common.models.error_size import ErrorSize
 from common.models.power_scale import PowerScale
 from common.progress import Progress, silent, tracked
 from common.saving.state import Saved
+from common.training.callbacks import Callbacks, use_callbacks
 from rmdl_aug.ensemble.base import USUAL_NETWORKS, Ensemble, linear_splits, validation_split
 from rmdl_aug.ensemble.linear_members import (
     PLAIN,
@@ -27,7 +28,7 @@ from rmdl_aug.ensemble.linear_members import (
     features_of,
     fitted_views,
 )
-from rmdl_aug.presets import Config
+from rmdl_aug.presets import RMDLConfig
 
 # Networks trained from scratch see what the plain view sees. They are worth their minutes only if
 # the encoder leaves at least this share of that view's squared error.
@@ -87,8 +88,9 @@ class RMDLRegressor(Regressor, Ensemble):
         augmenter: Any = None,
         groups: Any = None,
         progress: Progress = silent,
+        callbacks: Callbacks = None,
     ) -> Self:
-        """Train the members and weigh them. `augmenter` is as for `RMDLClassifier`."""
+        """Train the members and weigh them. The options are as for `RMDLClassifier`."""
         dataset, config = self._start_fit(X, y, groups=groups, peaks=False), self._config()
         dataset, embedder = self._with_encoder(dataset, progress)
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
@@ -110,7 +112,8 @@ class RMDLRegressor(Regressor, Ensemble):
         asked_for = any(one is not None for one in (self.n_members, self.vectors, augmenter))
         self.voting_, self.validation_y_ = config.voting, values[split[1]]
         if embedder is None or asked_for or left >= _ERROR_LEFT_FOR_NETWORKS:
-            self._train_networks(dataset, split, augmenter, seed, progress)
+            with use_callbacks(callbacks):
+                self._train_networks(dataset, split, augmenter, seed, progress)
             pooled = pd.Series(pooled, tested)[split[1]].to_numpy()
             tested = split[1]
             shares, pooled = self._weigh(pooled, shares, dataset.groups[tested], config, rng)
@@ -145,7 +148,7 @@ class RMDLRegressor(Regressor, Ensemble):
             columns={"validation_accuracy": "validation_r2"}
         )
 
-    def _config(self) -> Config:
+    def _config(self) -> RMDLConfig:
         return replace(super()._config(), shifts=bool(self.shifts))
 
     def _as_learned(self, y: np.ndarray) -> np.ndarray:
@@ -181,7 +184,7 @@ class RMDLRegressor(Regressor, Ensemble):
         linear_answers: np.ndarray,
         linear_shares: np.ndarray,
         groups: np.ndarray,
-        config: Config,
+        config: RMDLConfig,
         rng: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Every member's share, and their mean on the validation split. Linear ones vote as one."""

@@ -13,8 +13,12 @@ from common.augmenters.resampling import after_the_real, seeded_copy
 from common.augmenters.sampling import draw_evenly
 from common.data.containers import joined, take
 from common.data.dataset import Dataset
+from common.data.input_spec import Modality
+from common.errors import InputError
 from common.estimators.temperature import calibrated
 from common.progress import Progress
+from rmdl_aug.augmenters.pairs import PairAugmenter
+from rmdl_aug.presets import PairConfig
 
 _FIRST_SHARE, _LARGER_SHARE = 0.25, 0.5
 _STANDARD_ERRORS = 1.64  # One-sided, at 5%.
@@ -27,6 +31,8 @@ class Mix:
     """Positions among all the samples."""
     share: float | None
     """Of each batch, on average. None gives every sample, real or not, the same chance."""
+    pairs: PairConfig | None = None
+    """Of an augmentation network that trains with each member."""
 
     def pool(self, real: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The positions to draw batches from."""
@@ -53,6 +59,11 @@ def with_synthetic(
     X, labels = dataset.X, dataset.labels
     parts, label_parts, sources = [X], [labels], []
     for augmenter in augmenters:
+        if isinstance(augmenter, PairAugmenter) and augmenter.config.with_members:
+            if dataset.modality != Modality.IMAGE or dataset.y.dtype.kind == "f":
+                raise InputError("PairAugmenter takes images in classes")
+            sources.append(Mix("PairAugmenter", np.arange(0), None, augmenter.config))
+            continue
         augmenter = seeded_copy(augmenter, seed, dataset.task)
         shows_progress = "progress" in inspect.signature(augmenter.fit_resample).parameters
         more, more_labels = augmenter.fit_resample(
@@ -70,7 +81,8 @@ def with_synthetic(
 
 def all_of(sources: Sequence[Mix], share: float | None = None) -> Mix:
     positions = np.concatenate([source.synthetic for source in sources])
-    return Mix(" + ".join(source.source for source in sources), positions, share)
+    pairs = next((source.pairs for source in sources if source.pairs), None)
+    return Mix(" + ".join(source.source for source in sources), positions, share, pairs)
 
 
 def choose(

@@ -17,20 +17,29 @@ from common.files import PathLike
 from common.models.specs import InputShape
 from common.progress import Progress
 from common.saving.state import rebuilt
-from common.training.checkpoints import Checkpoint
+from common.training.checkpoints import Checkpoint, described
 from common.training.strategy import is_chief, require_same_on_workers
 from rmdl_aug.ensemble.families import draw_member, families_for
+from rmdl_aug.ensemble.learner import own_member
 from rmdl_aug.ensemble.member import Member
 from rmdl_aug.ensemble.member_training import MemberTraining, TrainingData
 from rmdl_aug.ensemble.synthetic_share import Mix
-from rmdl_aug.presets import Config
+from rmdl_aug.presets import RMDLConfig
 
 _FAILURES = TrainingError, tf.errors.ResourceExhaustedError
 
 
+def check_own_families(config: RMDLConfig, shape: InputShape, seed: int) -> None:
+    """Refuse a user's member of the wrong shape before the others have trained."""
+    for index in range(len(families_for(config, shape))):
+        spec, family = draw_member(config, shape, seed, index)
+        if family.build:
+            own_member(family, spec, shape)
+
+
 @dataclass
 class EnsembleTraining:
-    config: Config
+    config: RMDLConfig
     featurizers: dict[str, Featurizer]
     shape: InputShape
     X: Any
@@ -75,24 +84,36 @@ class EnsembleTraining:
             return self._trained[index, mix]
         spec, family = draw_member(self.config, self.shape, self.seed, index)
         require_same_on_workers(take(self.X, self.train), self.y[self.train], repr(spec), self.seed)
-        identity = self.checkpoint_dir and (self._fingerprint(mix), repr((spec, self.config)))
-        checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
-        member = rebuilt(Member, checkpoint.read())
-        if member is None:
-            featurizer = family.featurizer or next(iter(self.featurizers))
+        usual = next(iter(self.featurizers))
+        featurizer: str = family.featurizer or usual
+        name = f"{name} ({spec.family.upper()})"
+
+        @cache
+        def training() -> MemberTraining:
             inputs = self._batches(featurizer)
             data = TrainingData(inputs, self.y, self.train, self.validation, self.embeddings, mix)
-            progress = partial(self.progress, f"{name} ({spec.family.upper()})")
-            try:
-                member = MemberTraining(spec, self.shape, family, self.config, data, progress).run()
-            finally:
-                gc.collect()  # A member's graphs are cyclic, and large.
-            member = replace(member, featurizer=featurizer)
-            checkpoint.write(member)
+            progress = partial(self.progress, name)
+            return MemberTraining(spec, self.shape, family, self.config, data, progress)
+
+        identity = self.checkpoint_dir and (
+            self._fingerprint(mix),
+            described(spec, self.config),
+            (family.build or self.config.loss) and training().learner.update.fingerprint(),
+        )
+        checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
+        member = rebuilt(Member, checkpoint.read())
+        try:
+            if member is None:
+                member = replace(training().run(name), featurizer=featurizer)
+                if not training().monitor.stopped:
+                    checkpoint.write(member)
+        finally:
+            training.cache_clear()
+            gc.collect()  # A member's graphs are cyclic, and large.
         self._trained[index, mix] = member
         return member
 
     def _fingerprint(self, mix: Mix) -> str:
         seen = np.r_[self.train, self.validation, mix.synthetic]
         samples = take(self.X, seen), self.y[seen]
-        return joblib.hash((samples, len(self.train), mix.share, self.embeddings))
+        return joblib.hash((samples, len(self.train), mix.share, mix.pairs, self.embeddings))

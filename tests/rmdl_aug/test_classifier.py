@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,10 +7,9 @@ from imblearn import FunctionSampler
 from scipy import sparse
 
 from common import GaussianAugmenter, InputError, TrainingError, load
-from common.models.mlp import build_mlp
+from common.training.one_large.optimizers import Optimizer
 from rmdl_aug import RMDLClassifier
 from rmdl_aug.ensemble import member_training
-from rmdl_aug.presets import PRESETS, Family
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +107,7 @@ def test_the_augmenter_never_sees_validation_samples(wine, monkeypatch):
     monkeypatch.setattr(
         member_training.MemberTraining,
         "run",
-        lambda self: data_seen.append(self.data) or run(self),
+        lambda self, name: data_seen.append(self.data) or run(self, name),
     )
     model = RMDLClassifier(n_members=1, epochs=2, choose_amount=False).fit(
         *wine, augmenter=FunctionSampler(func=spy, validate=False)
@@ -126,13 +124,13 @@ def test_rows_marked_synthetic_are_refused(wine):
 
 
 def test_a_failing_member_is_reported_once(wine, monkeypatch):
-    started, set_rate = [], member_training.Optimizer.set_rate
+    started, set_rate = [], Optimizer.set_rate
 
     def first_diverges(self, rate):
         started.extend([self] * (self not in started))
         set_rate(self, np.nan if self is started[0] else rate)
 
-    monkeypatch.setattr(member_training.Optimizer, "set_rate", first_diverges)
+    monkeypatch.setattr(Optimizer, "set_rate", first_diverges)
     with pytest.warns(UserWarning, match="Member 1 of 2 failed") as caught:
         model = RMDLClassifier(n_members=2, random_state=0).fit(*wine)
     assert (len(caught), len(started), len(model.members_)) == (1, 2, 1)
@@ -157,15 +155,3 @@ def test_an_interrupted_fit_resumes_after_its_last_finished_member(wine, tmp_pat
     assert tasks == {"Member 2 of 2 (DNN)"}
     whole = RMDLClassifier(**options).fit(*wine)
     np.testing.assert_array_equal(model.predict_proba(wine[0]), whole.predict_proba(wine[0]))
-
-
-def test_a_new_family_is_one_row_of_the_presets(wine, tmp_path, monkeypatch):
-    def build(spec, shape):
-        return build_mlp((*shape.sample, *spec.widths, shape.classes), seed=spec.seed)
-
-    families = {"table": {"plain": Family((1, 1), (9, 9), 0, 40, build=build)}}
-    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], families=families))
-    RMDLClassifier(n_members=1, random_state=0).fit(*wine).save(tmp_path / "m")
-    monkeypatch.undo()
-    loaded = load(tmp_path / "m")
-    assert loaded.members_[0].to_keras().layers[1].units == 9 and loaded.score(*wine) > 0.9

@@ -123,9 +123,12 @@ def test_training_with_augmentation_lists_what_it_tried(folder, tmp_path):
 
 def test_reproduce_gives_the_control_as_many_updates(tmp_path):
     options = ["--members", 4, "--epochs", 2, "--iterations", 10, "--out", tmp_path]
-    result = command("reproduce", "--dataset", "digits", *options)
+    result = command("reproduce", "--dataset", "digits", "--preset", "paper", *options)
     assert "error rate (%) from 500 samples" in result.stdout
-    table = pd.read_csv(tmp_path / "table_1.csv", index_col="model")
-    assert table.index.tolist() == ["DNN", "CNN", "RNN", "3 members", "4 members", "Linear SVM"]
-    assert table["plain_updates"][:5].tolist() == table["augmented_updates"][:5].tolist()
-    assert table["plain"]["Linear SVM"] < 15 and table["plain"]["4 members"] < 30
+    assert "Epochs of each member: 2." in (tmp_path / "notes.txt").read_text()
+    runs = pd.read_csv(tmp_path / "runs.csv", index_col=["augmented", "model"])
+    ensembles = ["DNN", "CNN", "RNN", "3 members", "4 members"]
+    assert runs.loc[False].index.tolist() == [*ensembles, "Linear SVM", "Deep L2-SVM"]
+    assert runs.loc[False, "updates"][:5].tolist() == runs.loc[True, "updates"].tolist()
+    errors = pd.read_csv(tmp_path / "table_1.csv", index_col=["augmented", "model"])["paper_preset"]
+    assert errors[False, "Linear SVM"] < 15 and errors[False, "4 members"] < 40

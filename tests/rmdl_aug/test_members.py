@@ -7,6 +7,7 @@ import pytest
 import tensorflow as tf
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.preprocessing import normalize
 
 from common.features.batches import Tokens
 from common.models.rmdl_members import build_member
@@ -15,8 +16,10 @@ from common.models.tensors import as_tensor
 from common.training.one_large import loop
 from common.training.one_large.optimizers import keras_optimizer
 from common.training.strategy import on_gpu
-from rmdl_aug.ensemble import member_training, voting
+from rmdl_aug.ensemble import learner as learner_module
+from rmdl_aug.ensemble import voting
 from rmdl_aug.ensemble.families import draw_member
+from rmdl_aug.ensemble.learner import ClassObjective, Learner
 from rmdl_aug.presets import PRESETS
 from tests import placement
 
@@ -26,8 +29,8 @@ RATES = PRESETS["paper"].rates | PRESETS["default"].rates
 
 
 def learner_for(spec, shape):
-    objective = member_training.ClassObjective(np.ones(shape.classes))
-    return member_training.Learner(spec, shape, objective)
+    objective = ClassObjective(np.ones(shape.classes))
+    return Learner(spec, shape, objective)
 
 
 def batch_for(shape, family, count=4):
@@ -70,6 +73,21 @@ def test_families_take_turns_and_the_paper_draws_its_optimisers():
     assert counts["dnn"] == counts["cnn"] == counts["gru"] + counts["lstm"] == 10
     assert counts["gru"] and counts["lstm"] and len({spec.widths for spec in specs}) == 30
     assert {spec.optimizer for spec in specs} == {"adagrad", "adadelta"}
+
+
+def test_the_default_cnns_vary_in_depth_and_width():
+    shape = InputShape("image", (32, 32, 3), 10)
+    drawn = [draw_member(PRESETS["default"], shape, 0, at)[0].widths for at in range(1, 30, 3)]
+    assert len(set(drawn)) == 10 and {len(widths) for widths in drawn} == {3, 4, 5}
+
+
+def test_a_deep_sigmoid_dnn_learns_under_heavy_dropout(digits):
+    terms, y = sparse.csr_array(normalize(digits[0].reshape(-1, 64)), dtype=np.float32), digits[1]
+    spec = MemberSpec("dnn", (64,) * 4, "sigmoid", 0.5, 0, "adagrad", 0.01, 0, False, 0, True)
+    learner = learner_for(spec, InputShape("text", (64,), 10))
+    for batch in np.random.default_rng(0).integers(1200, size=(300, 32)):
+        learner.update(terms[batch], y[batch])
+    assert np.mean(learner.forward(terms[1200:]).numpy().argmax(axis=1) == y[1200:]) > 0.7
 
 
 @pytest.mark.parametrize("optimizer", RATES)
@@ -126,7 +144,7 @@ def test_rows_of_a_table_follow_rmsprop():
 
 
 def test_the_gpu_settings_train_on_a_cpu(monkeypatch):
-    monkeypatch.setattr(member_training, "convolution_precision", lambda: "mixed_bfloat16")
+    monkeypatch.setattr(learner_module, "convolution_precision", lambda: "mixed_bfloat16")
     monkeypatch.setattr(loop, "compiles_large_model", lambda fixed_shapes: fixed_shapes)
     shape = InputShape("image", (8, 8, 1), 3)
     learner = learner_for(

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import joblib
 import numpy as np
 
 from common.backend import tf
 from common.models.tensors import as_tensor
+from common.training.callbacks import Monitor
 from common.training.checkpoints import Checkpoint
 from common.training.monitoring import require_finite
 from common.training.strategy import compiles_large_model, current_strategy
@@ -71,9 +73,19 @@ class Loop:
                 self.checkpoint.write((values, self.average, self.history))
                 self.on_checkpoint()
 
-    def run(self, step: Callable[[int], tf.Tensor], until: int) -> None:
-        """Train with nothing to do at the checks."""
-        list(self.checks(step, until, _STEPS_PER_CHECK))
+    def run(
+        self,
+        step: Callable[[int], tf.Tensor],
+        until: int,
+        monitor: Monitor,
+        at_check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Train until that many steps are done, or a callback stops it."""
+        for check in self.checks(step, until, _STEPS_PER_CHECK):
+            monitor.check(check)
+            at_check()
+            if monitor.stopped:
+                break
 
     def kept_weights(self) -> list[np.ndarray]:
         """The first model's: averaged, if an average is kept."""
@@ -113,10 +125,16 @@ class DataParallel:
             return strategy.gather(strategy.run(step_on_share, args=batch), axis=0)
 
         function = tf.function(run, autograph=False, jit_compile=compiles_large_model(fixed_shapes))
-        self._run = function.get_concrete_function(*specs)
+        self._specs, self._run = specs, function.get_concrete_function(*specs)
 
     def __call__(self, *batch: Any) -> tf.Tensor:
-        return self._run(*map(as_tensor, batch))
+        return self._run(*map(as_tensor, batch, self._specs))
+
+    def fingerprint(self) -> str:
+        """Of the traced operations and constants, so that an edit to a user's code changes it."""
+        graph = self._run.graph.as_graph_def()
+        nodes = [*graph.node, *(node for own in graph.library.function for node in own.node_def)]
+        return joblib.hash(sorted(f"{node.op} {node.attr.get('value')}" for node in nodes))
 
 
 def _own_share(values: Any, replicas: int) -> Any:

@@ -51,10 +51,11 @@ class Optimizer:
     follow RMSprop.
     """
 
-    def __init__(self, name: str, rate: float, weight_decay: float, model: keras.Model) -> None:
+    def __init__(self, name: str, rate: float, weight_decay: float, *models: keras.Model) -> None:
         self.name, self.rate = name, rate
-        self.weights = [weight for weight in model.trainable_weights if weight.name != "table"]
-        self.tables = [weight.value for weight in model.trainable_weights if weight.name == "table"]
+        trainable = [weight for model in models for weight in model.trainable_weights]
+        self.weights = [weight for weight in trainable if weight.name != "table"]
+        self.tables = [weight.value for weight in trainable if weight.name == "table"]
         self.slots = [
             [tf.Variable(tf.zeros(table.shape), False) for _ in "ab"] for table in self.tables
         ]
