@@ -25,7 +25,7 @@ from common.evaluation.splits import draw_rows, draw_split, repeated_folds
 from common.progress import silent
 from common.report.frame import Report
 from cross_paper import AutoClassifier, AutoRegressor
-from cross_paper.validation import validated_auto, validated_regressor
+from cross_paper.validation import Refits, validated_auto, validated_regressor
 
 MARKERS = ["c0", "c1", "c2"]
 # The forecast's constants were fitted on these, so it is measured on the others.
@@ -78,8 +78,10 @@ def held_out_of(dataset: Dataset, rng: np.random.Generator) -> HeldOut:
     """The default model, tested as `compare` tests it, but in one repeat of five folds."""
     splits = repeated_folds(dataset, 5, 1, rng)[0]
     if dataset.task == "regression":
-        return validated_regressor(AutoRegressor(random_state=0), dataset, splits, silent)
-    return validated_auto(AutoClassifier(random_state=0), dataset, splits, silent)[1]
+        model = AutoRegressor(random_state=0)
+        return validated_regressor(model, dataset, Refits(model, dataset, splits), silent)
+    model = AutoClassifier(random_state=0)
+    return validated_auto(model, dataset, Refits(model, dataset, splits), silent)[1]
 
 
 def without_a_model(dataset: Dataset, rng: np.random.Generator) -> HeldOut:

@@ -16,6 +16,7 @@ from common.evaluation.adapters import adapted
 from common.evaluation.cross_validate import cross_validate
 from common.evaluation.scoring import scoring_named
 from common.evaluation.splits import require_testable
+from common.evaluation.workers import use_workers
 from common.features.pretrained.choice import embedder_for, with_shots_linked
 from common.io.word_vectors import load_vectors
 from common.progress import Progress, silent
@@ -27,7 +28,7 @@ from cross_paper.encoded import suited
 from cross_paper.error_gains import error_gain_table
 from cross_paper.plan import repeated_plan, users_plan
 from cross_paper.result import Comparison
-from cross_paper.validation import validated_auto, validated_blend, validated_regressor
+from cross_paper.validation import Refits, validated_auto, validated_blend, validated_regressor
 
 
 def compare(
@@ -173,32 +174,36 @@ def compare(
         repeated_plan(data, folds, repeats, thorough, rng) if cv is None else users_plan(data, cv)
     )
     data = replace(data, decisions=[*data.decisions, *plan.decisions])
-    trials = cross_validate(
-        data,
-        [*plan.splits, (everything, everything[:0])],
-        chosen_augmenters,
-        models,
-        featurizer=embedder,
-        seed=seed,
-        keep_models=classifiers is not None and not for_numbers,
-        skip_failures=True,
-        progress=progress,
-    )
-    trials = trials if for_numbers else replace(trials, scoring=score)
     model: Any
-    if for_numbers:
-        model = AutoRegressor(encoder=encoder, random_state=seed)
-        held_out = validated_regressor(model, data, None if cv is None else plan.splits, progress)
-    elif classifiers is None:
-        # An ensemble of networks is too dear to refit in every fold, unless the splits matter.
-        refitted = kind == Modality.TABLE or cv is not None
-        model = AutoClassifier(scoring=score.name, encoder=encoder, random_state=seed)
-        model, held_out = validated_auto(
-            model, data, plan.splits if refitted else None, progress, unlabelled=unlabelled
+    with use_workers(__name__, wanted=kind == Modality.TABLE):
+        refits = None
+        if for_numbers:
+            model = AutoRegressor(encoder=encoder, random_state=seed)
+            refits = None if cv is None else Refits(model, data, plan.splits)
+        elif classifiers is None:
+            model = AutoClassifier(scoring=score.name, encoder=encoder, random_state=seed)
+            # An ensemble of networks is too dear to refit in every fold, unless the splits matter.
+            if kind == Modality.TABLE or cv is not None:
+                refits = Refits(model, data, plan.splits, unlabelled=unlabelled)
+        trials = cross_validate(
+            data,
+            [*plan.splits, (everything, everything[:0])],
+            chosen_augmenters,
+            models,
+            featurizer=embedder,
+            seed=seed,
+            keep_models=classifiers is not None and not for_numbers,
+            skip_failures=True,
+            progress=progress,
         )
-    else:
-        ours = catalog.our_names(classifiers)
-        model, held_out = validated_blend(trials, chosen_augmenters, models, ours, seed)
+        trials = trials if for_numbers else replace(trials, scoring=score)
+        if for_numbers:
+            held_out = validated_regressor(model, data, refits, progress)
+        elif classifiers is None:
+            model, held_out = validated_auto(model, data, refits, progress, unlabelled=unlabelled)
+        else:
+            ours = catalog.our_names(classifiers)
+            model, held_out = validated_blend(trials, chosen_augmenters, models, ours, seed)
     if held_out.fold_models and (cv is not None or not for_numbers):
         held_out = replace(held_out, design=plan.design)
     trials.folds[-1].training_sets.pop(gains.REPETITION, None)  # Copies need no checks or plots.

@@ -11,7 +11,7 @@ from common.base import Classifier, Constraints, checks_samples, one_of
 from common.data.input_spec import Modality
 from common.estimators.catalog import CLASSIFIERS
 from common.evaluation.adapters import prepares_its_own_input
-from common.evaluation.folds import Fold, augment, class_probabilities, fitted_copies
+from common.evaluation.folds import Fold, class_probabilities, fitted_copies, training_sets
 from common.evaluation.out_of_fold import NO_AUGMENTATION, Pairing
 from common.evaluation.scoring import SCORINGS
 from common.features.base import Featurizer
@@ -82,7 +82,7 @@ class Blend(Classifier, Documented):
         for pairing, (augmenter, classifier) in (self.members or usual).items():
             with warnings.catch_warnings(action="ignore"):  # Of tiny classes and unfinished fits.
                 if augmenter is not None and pairing[0] not in fold.training_sets:
-                    augment(pairing[0], augmenter, [fold])
+                    (fold.training_sets[pairing[0]],) = training_sets(pairing[0], augmenter, [fold])
                 (fitted[pairing],) = fitted_copies(classifier, [fold], pairing[0])
         return self.adopt(fitted, fold, dataset.classes)
 

@@ -10,13 +10,15 @@ from sklearn.base import clone
 
 from common.data.containers import take
 from common.data.dataset import Dataset
+from common.data.input_spec import Modality
 from common.data.inspection import unchecked
 from common.evaluation.folds import class_probabilities
 from common.evaluation.held_out import SHARED_TRAINING, HeldOut
 from common.evaluation.out_of_fold import NO_AUGMENTATION, OutOfFold, Pairing
 from common.evaluation.scoring import SCORINGS, Scoring
 from common.evaluation.splits import Split
-from common.progress import Progress, tracked
+from common.evaluation.workers import Job, share_out
+from common.progress import Progress
 from cross_paper.auto.classifier import AutoClassifier
 from cross_paper.auto.regressor import AutoRegressor
 from cross_paper.blend import Blend
@@ -31,43 +33,59 @@ Votes = Callable[[np.ndarray], np.ndarray]
 _SHARED_NEIGHBOURS = 1.75
 
 
+class Refits:
+    """A copy of a model for each split. For a table, workers start to fit them at once."""
+
+    def __init__(
+        self, model: Any, dataset: Dataset, splits: Sequence[Split], **fit_options: Any
+    ) -> None:
+        self.splits, encoded = splits, dataset.with_encoded_labels()
+        self._jobs = [
+            Job(
+                partial(clone(model).fit, encoded.subset(train), **fit_options),
+                portable=dataset.modality == Modality.TABLE,
+            )
+            for train, _ in splits
+        ]
+
+    def models(self, progress: Progress) -> list[Any]:
+        share_out(self._jobs, "Testing the model", progress)
+        return [job.result() for job in self._jobs]
+
+
 def validated_auto(
     model: AutoClassifier,
     dataset: Dataset,
-    splits: Sequence[Split] | None,
+    refits: Refits | None,
     progress: Progress,
     **fit_options: Any,
 ) -> tuple[AutoClassifier, HeldOut]:
-    """With no `splits` it is fitted once, and judged on the samples that it held out itself."""
-    scoring, encoded = SCORINGS[model.scoring], dataset.with_encoded_labels()
+    """With no `refits` it is fitted once, and judged on the samples that it held out itself."""
+    scoring = SCORINGS[model.scoring]
     votes = partial(scoring.votes, class_counts=np.bincount(dataset.y))
     final = clone(model).fit(dataset, progress=progress, **fit_options)
-    if splits is None:
+    if refits is None:
         positions, probabilities = final.held_out_
         held_out = _held_out(dataset, positions, probabilities, votes, scoring)
         if 2 * len(held_out.tested) < len(dataset):
             held_out = replace(held_out, design="a held-out validation part")
     else:
-        models = [
-            clone(model).fit(encoded.subset(train), **fit_options)
-            for train, _ in tracked(splits, "Testing the model", progress)
-        ]
-        held_out = _tested(dataset, splits, models, votes, scoring)
+        held_out = _tested(dataset, refits.splits, refits.models(progress), votes, scoring)
     if final.ensemble_ is not None:
         held_out = replace(held_out, features=final.ensemble_.encoder_features(dataset.X))
     return final, replace(held_out, model=final.description())
 
 
 def validated_regressor(
-    model: AutoRegressor, dataset: Dataset, splits: Sequence[Split] | None, progress: Progress
+    model: AutoRegressor, dataset: Dataset, refits: Refits | None, progress: Progress
 ) -> HeldOut:
-    """Fits `model`. With no `splits` it is judged on the samples that it held out itself."""
+    """Fits `model`. With no `refits` it is judged on the samples that it held out itself."""
     held_out = model.fit_held_out(dataset, progress=progress)
-    if splits is None:
+    if refits is None:
         return held_out
     fold_models = [
-        (test, clone(model).fit(dataset.subset(train)).predict)
-        for train, test in tracked(splits, "Testing the model", progress)
+        (test, fitted.predict)
+        for (_, test), fitted in zip(refits.splits, refits.models(progress), strict=True)
     ]
     details = {"scoring": "rmse", "model": held_out.model, "features": held_out.features}
     return HeldOut.of_models(dataset, fold_models, **details)

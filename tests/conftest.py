@@ -13,6 +13,7 @@ os.environ.setdefault("SMALLSAMPLE_TESTS_OFFLINE", os.environ.get("HF_HUB_OFFLIN
 os.environ.update(SMALLSAMPLE_ENCODER="none", HF_HUB_OFFLINE="1")
 # Test workers already fill the cores, and idle BLAS threads spin.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 
 
 def pytest_addoption(parser):

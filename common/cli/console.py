@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
+import gc
 import io
 import re
 import sys
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SECONDS_TO_JUDGE_PACE = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -57,8 +60,19 @@ def _cell(value: object, digits: int) -> str:
     return _printable(value)
 
 
+class _Program(typer.Typer):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as a process of its own, which keeps nearly all that its imports make.
+
+        Searching those objects for garbage, while importing and at the end, would take seconds.
+        """
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().__call__(*arguments, **options)
+
+
 def new_app(help: str) -> typer.Typer:
-    return typer.Typer(
+    return _Program(
         help=help, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
 

@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from common.augmenters.per_class_wgan import WGANAugmenter
+from common.augmenters.table import TableAugmenter
 from common.base import Estimator
 from common.errors import InputError
 
@@ -19,6 +21,23 @@ def prepares_its_own_input(method: Any) -> bool:
     return isinstance(method, Estimator | Pipeline) or (
         inner is not None and prepares_its_own_input(inner)
     )
+
+
+def is_portable(method: Any) -> bool:
+    """Whether it may run in a worker process, with the same result.
+
+    Users' own classes and functions may rely on their process, and networks need its TensorFlow.
+    """
+    if isinstance(method, dict):
+        return is_portable(list(method.values()))
+    if isinstance(method, list | tuple):
+        return all(map(is_portable, method))
+    package = type(method).__module__.partition(".")[0]
+    if isinstance(method, TableAugmenter):
+        return package in ("common", "cross_paper") and not isinstance(method, WGANAugmenter)
+    if callable(method) or package not in ("builtins", "numpy", "sklearn", "imblearn"):
+        return False
+    return not hasattr(method, "get_params") or is_portable(method.get_params(deep=False))
 
 
 def adapted(method: Any, name: str, classes: np.ndarray, lost_columns: bool) -> Any:

@@ -1,25 +1,23 @@
 """The one harness: every pairing of augmenter and model, on every split."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import product
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from common.data.containers import take
 from common.data.dataset import Dataset
-from common.data.inspection import unchecked
 from common.data.task import Task
 from common.errors import TrainingError
-from common.evaluation.folds import Fold, augment, fitted_copies
+from common.evaluation.folds import Fold, augmenting_job, scoring_job
 from common.evaluation.out_of_fold import NO_AUGMENTATION, OutOfFold, Pairing
 from common.evaluation.splits import Split
+from common.evaluation.workers import Job, quietly, share_out
 from common.features.base import Featurizer
 from common.features.defaults import default_featurizer
-from common.progress import Progress, silent, tracked
+from common.progress import Progress, silent
 
 
 def cross_validate(
@@ -38,7 +36,8 @@ def cross_validate(
 
     Featurizers, augmenters and models see a split's training samples only, and its decisions are
     those of `dataset`. A split with nothing to test is augmented beside the others, for a final
-    model or a report; models are fitted on it only if they are kept.
+    model or a report; models are fitted on it only if they are kept. Inside `use_workers`, the
+    other cores take a share.
 
     Parameters
     ----------
@@ -54,43 +53,50 @@ def cross_validate(
         for (train, test), own in zip(splits, seeds, strict=True)
     ]
     failures: dict[str, str] = {}
-    threads = ThreadpoolController()
 
     @contextmanager
     def running(method: str) -> Iterator[None]:
         try:
-            # Hundreds of fits on a few rows would repeat the same warnings hundreds of times.
-            # Their matrices are so small that BLAS threads only wait for each other.
-            with warnings.catch_warnings(action="ignore"), threads.limit(limits=1), unchecked():
+            with quietly():
                 yield
         except Exception as error:  # Users' own methods may raise anything.
             if not skip_failures:
                 raise
             failures[method] = " ".join(str(error).split())[:300] or type(error).__name__
 
-    for name, augmenter in augmenters.items():
-        with running(name):
-            augment(name, augmenter, folds, progress)
-
     used = [fold for fold in folds if keep_models or len(fold.test_X)]
-    pairings = list(product(models, [NO_AUGMENTATION, *folds[0].training_sets]))
     # A single model reports its own progress.
-    outer, inner = (silent, progress) if len(pairings) == 1 else (progress, silent)
+    outer, inner = (progress, silent) if augmenters or len(models) > 1 else (silent, progress)
+    jobs: dict[Pairing, Job] = {}
+
+    def start_scoring(augmenter: str) -> None:
+        for name, model in models.items():
+            with running(_described(augmenter, name)):
+                jobs[augmenter, name] = scoring_job(model, used, augmenter, keep_models, inner)
+
+    start_scoring(NO_AUGMENTATION)
+    augmenting = {
+        name: augmenting_job(name, augmenter, folds, progress)
+        for name, augmenter in augmenters.items()
+    }
+    for name, job in augmenting.items():
+        with running(name):
+            for fold, training_set in zip(folds, job.result(), strict=True):
+                fold.training_sets[name] = training_set
+            start_scoring(name)
+    names = product(models, [NO_AUGMENTATION, *augmenters])
+    pairings = [(augmenter, name) for name, augmenter in names if (augmenter, name) in jobs]
+    share_out([jobs[pairing] for pairing in pairings], "Scoring models", outer)
+
     predictions: dict[Pairing, np.ndarray] = {}
     kept: dict[Pairing, list[Any]] = {}
-    for name, augmenter in tracked(pairings, "Scoring models", outer):
-        plain = augmenter == NO_AUGMENTATION
-        if plain or (NO_AUGMENTATION, name) in predictions:
-            with running(name if plain else f"{name} after {augmenter}"):
-                fitted: Any = fitted_copies(models[name], used, augmenter, inner)
+    for pairing in pairings:
+        augmenter, name = pairing
+        if augmenter == NO_AUGMENTATION or (NO_AUGMENTATION, name) in predictions:
+            with running(_described(*pairing)):
+                predictions[pairing], fitted = jobs[pairing].result()
                 if keep_models:
-                    fitted = kept[augmenter, name] = list(fitted)
-                predictions[augmenter, name] = np.concatenate(
-                    [
-                        fold.predict(model, dataset.target.n_outputs)
-                        for fold, model in zip(used, fitted, strict=True)
-                    ]
-                )
+                    kept[pairing] = fitted
     if not predictions:
         reasons = "; ".join(f"{name}: {why}" for name, why in failures.items())
         raise TrainingError(f"no model could be run. {reasons}")
@@ -98,3 +104,7 @@ def cross_validate(
     precision = np.float64 if dataset.task == Task.REGRESSION else np.float32
     table = np.array(list(predictions.values()), precision)
     return OutOfFold(dataset, list(splits), list(predictions), table, folds, kept, failures)
+
+
+def _described(augmenter: str, model: str) -> str:
+    return model if augmenter == NO_AUGMENTATION else f"{model} after {augmenter}"

@@ -1,8 +1,9 @@
 """One split's training samples, and everything that is learned from them alone."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,10 @@ from common.base import Estimator
 from common.data.containers import joined
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
-from common.data.task import Task
+from common.data.target import ClassTarget, Target
 from common.errors import InputError
-from common.evaluation.adapters import prepares_its_own_input
+from common.evaluation.adapters import is_portable, prepares_its_own_input
+from common.evaluation.workers import Job
 from common.features.base import Featurizer
 from common.features.peak_encoder import PeakEncoder
 from common.progress import Progress, silent, tracked
@@ -67,17 +69,27 @@ class Fold:
         """What an augmenter made of `augmenter_input`, in the form of the training samples."""
         return (X if self.augmenter_input is self.train else self.featurizer.unscaled(X)), y
 
-    def predict(self, model: Any, n_outputs: int) -> np.ndarray:
-        if not len(self.test_X):
-            return np.empty((0, n_outputs))
-        inputs = self.test_X if prepares_its_own_input(model) else self.test_features
-        if self.train.task == Task.REGRESSION:
-            return _finite(np.asarray(model.predict(inputs), float).reshape(-1, 1))
-        return class_probabilities(model, inputs, n_outputs)
+    def test_input(self, model: Any) -> Any:
+        as_given = prepares_its_own_input(model) or not len(self.test_X)
+        return self.test_X if as_given else self.test_features
 
 
-def augment(name: str, augmenter: Any, folds: Sequence[Fold], progress: Progress = silent) -> None:
-    """Give each fold a training set called `name`."""
+def augmenting_job(
+    name: str, augmenter: Any, folds: Sequence[Fold], progress: Progress
+) -> Job[list[TrainingSet]]:
+    if not is_portable(augmenter):
+        return Job(partial(training_sets, name, augmenter, folds, progress), portable=False)
+    # Copies, since the folds gain training sets while this waits to be sent.
+    bare = [copy.copy(fold) for fold in folds]
+    for fold in bare:
+        fold.training_sets = {}
+    return Job(partial(training_sets, name, augmenter, bare))
+
+
+def training_sets(
+    name: str, augmenter: Any, folds: Sequence[Fold], progress: Progress = silent
+) -> list[TrainingSet]:
+    """One for each fold."""
     copies = [seeded_copy(augmenter, fold.seed, fold.train.task) for fold in folds]
     task = f"Augmenting with {name}"
     if isinstance(augmenter, Augmenter):
@@ -92,8 +104,44 @@ def augment(name: str, augmenter: Any, folds: Sequence[Fold], progress: Progress
         made = [_resampled(*case) for case in tracked(cases, task, progress)]
     if all(map(_unchanged, folds, made)):
         raise InputError("it added no samples; were the classes already balanced?")
-    for fold, training_set in zip(folds, made, strict=True):
-        fold.training_sets[name] = training_set
+    return made
+
+
+def scoring_job(
+    model: Any, folds: Sequence[Fold], augmenter: str, keep: bool, progress: Progress
+) -> Job[tuple[np.ndarray, list[Any]]]:
+    """Gives the predictions for all folds' test samples, and the fitted models if they are kept."""
+    tests, target = [fold.test_input(model) for fold in folds], folds[0].train.target
+    if not is_portable(model):
+        return Job(
+            lambda: _tested(fitted_copies(model, folds, augmenter, progress), tests, target, keep),
+            portable=False,
+        )
+    cases = [(fold.seed, _inputs(model, fold, fold.training_sets.get(augmenter))) for fold in folds]
+    return Job(partial(_fitted_and_tested, model, cases, tests, target, keep))
+
+
+def _fitted_and_tested(
+    model: Any, cases: Sequence[tuple[int, Any]], tests: Sequence[Any], target: Target, keep: bool
+) -> tuple[np.ndarray, list[Any]]:
+    fitted = (seeded_copy(model, seed).fit(*inputs) for seed, inputs in cases)
+    return _tested(fitted, tests, target, keep)
+
+
+def _tested(
+    models: Iterable[Any], tests: Sequence[Any], target: Target, keep: bool
+) -> tuple[np.ndarray, list[Any]]:
+    models = list(models) if keep else models
+    predictions = [_outputs(*case, target) for case in zip(models, tests, strict=True)]
+    return np.concatenate(predictions), list(models)
+
+
+def _outputs(model: Any, inputs: Any, target: Target) -> np.ndarray:
+    if not (inputs.shape[0] if sparse.issparse(inputs) else len(inputs)):
+        return np.empty((0, target.n_outputs))
+    if isinstance(target, ClassTarget):
+        return class_probabilities(model, inputs, target.n_outputs)
+    return _finite(np.asarray(model.predict(inputs), float).reshape(-1, 1))
 
 
 def fitted_copies(
