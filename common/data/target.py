@@ -202,10 +202,17 @@ def _where(column: pd.Series) -> str:
 def _require_one_each(column: pd.Series, rows: int | None) -> None:
     if rows is not None and len(column) != rows:
         raise InputError(f"there are {rows} samples but {len(column)} labels")
-    empty = column.isna() | column.isin(["", np.inf, -np.inf])
-    if empty.any():
-        row = column.index[np.argmax(empty)]
-        raise InputError(f"row {row}, {_where(column)}: the label is empty")
+    require_no_gaps(column)
+
+
+def require_no_gaps(labels: pd.Series, row_name: Any = "row") -> None:
+    empty = labels.index[labels.isna() | labels.isin(["", np.inf, -np.inf])]
+    if len(empty):
+        others = f", as it is in {len(empty) - 1} more" * (len(empty) > 1)
+        raise InputError(
+            f"{row_name} {empty[0]}, {_where(labels)}: the label is empty{others};"
+            " label those samples, or take them out"
+        )
 
 
 def _as_column(y: Any) -> tuple[pd.Series, list[Any] | None]:

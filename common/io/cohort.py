@@ -15,7 +15,7 @@ from common.data.dataset import Dataset
 from common.data.decisions import Decision
 from common.data.input_spec import InputSpec, Modality, category_codes
 from common.data.synthetic import real_row_mask, synthetic_decision
-from common.data.target import ClassTarget, NumericTarget
+from common.data.target import ClassTarget, NumericTarget, require_no_gaps
 from common.errors import InputError, errors_prefixed_with, listed
 from common.io.folder_samples import read_folder
 from common.io.folders import left_out
@@ -95,8 +95,7 @@ def read_cohort(
             raise InputError("holds fewer than two real samples with labels")
         rows = np.flatnonzero(used)
         labels = about.labels.iloc[rows]
-        for place in labels.index[labels.isna() | labels.isin([""])][:1]:
-            raise InputError(f"{labels.index.name} {place}: the label is empty")
+        require_no_gaps(labels, labels.index.name)
 
         X, ids = take(X, rows), ids.iloc[rows]
         groups = about.groups if np.ndim(about.groups) == 0 else take(about.groups, rows)

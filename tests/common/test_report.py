@@ -164,3 +164,10 @@ def test_a_model_that_raises_costs_one_section_and_says_so():
     with pytest.warns(UserWarning, match="section on features"):
         assert "ZeroDivisionError" in report.opening()[-1]
     assert "held-out samples got the right class" in findings(report)
+
+
+def test_a_column_of_categories_takes_one_place_in_the_ranking():
+    X, y = planted(columns=3)
+    X["colour"] = np.resize(list("abcde"), len(X))
+    features = Inspection(cross_validated(X, y, keep=["colour"])).features
+    assert sorted(features["rank"]) == [1, 2, 3, 4] and features["worst_rank"].max() == 4

@@ -58,7 +58,7 @@ def test_a_cohort_of_one_class_gives_its_sensitivity(study, tmp_path):
     ("change", "message"),
     [
         (lambda table: table.replace("barbera", "merlot"), "does not know the class 'merlot'"),
-        (lambda table: table.replace("barolo", None), "row 2: the label is empty"),
+        (lambda table: table.replace("barolo", None), "row 2, column 'wine': the label is empty"),
         (
             lambda table: table.assign(ash=table["ash"] * 50, alcohol=1 / table["alcohol"]),
             "--insist",

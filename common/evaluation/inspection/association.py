@@ -35,8 +35,14 @@ class Associations:
 
 
 def associations(
-    columns: np.ndarray, y: np.ndarray, groups: np.ndarray, scorer: Scorer, rng: np.random.Generator
+    columns: np.ndarray,
+    feature_of: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    scorer: Scorer,
+    rng: np.random.Generator,
 ) -> Associations:
+    """`feature_of` numbers each column's feature: the columns of one's categories share a rank."""
     ranks = standardised(stats.rankdata(columns, axis=0)).astype(np.float32)
     used = _outputs_worth_testing(y, groups, scorer)
     outputs = stats.rankdata(scorer.outputs(y)[:, used], axis=0)
@@ -52,17 +58,24 @@ def associations(
 
     times_drawn = rng.poisson(size=(BOOTSTRAPS, groups.max() + 1))[:, groups] + 1e-9
     resampled = _strengths([_contrasts(outputs, times) for times in times_drawn], ranks)
-    places = np.concatenate([stats.rankdata(-part, "min", axis=1) for part in resampled])
+    places = np.concatenate([_places(part, feature_of) for part in resampled])
     best, worst = np.quantile(places, [0.05, 0.95], axis=0, method="nearest").astype(int)
     return Associations(
         correlation,
         *correlation_bounds(correlation, effective_n(groups)),
         used[output],
         (SHUFFLES - weaker + 1) / (SHUFFLES + 1),
-        stats.rankdata(-np.abs(correlation), "min").astype(int),
+        _places(np.abs(correlation)[None], feature_of)[0].astype(int),
         best,
         worst,
     )
+
+
+def _places(strengths: np.ndarray, feature_of: np.ndarray) -> np.ndarray:
+    """By draw and column, the rank of its feature, which is as strong as its strongest column."""
+    strongest = np.zeros((feature_of.max() + 1, len(strengths)), strengths.dtype)
+    np.maximum.at(strongest, feature_of, strengths.T)
+    return stats.rankdata(-strongest, "min", axis=0)[feature_of].T
 
 
 def _outputs_worth_testing(y: np.ndarray, groups: np.ndarray, scorer: Scorer) -> np.ndarray:

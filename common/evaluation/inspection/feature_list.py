@@ -25,7 +25,8 @@ def feature_list(held_out: HeldOut, rng: np.random.Generator) -> pd.DataFrame:
     dataset, scorer = held_out.dataset, held_out.scorer
     encoder: Any = default_featurizer(dataset).fit(dataset)
     columns = encoder.transform(dataset.X)
-    alone = associations(columns, dataset.y, dataset.groups, scorer, rng)
+    feature_of = pd.factorize(pd.Series(encoder.source_columns()))[0]
+    alone = associations(columns, feature_of, dataset.y, dataset.groups, scorer, rng)
     table = pd.DataFrame(
         {"feature": encoder.source_columns(), "encoded": encoder.get_feature_names_out()}
         | vars(alone)
@@ -34,7 +35,8 @@ def feature_list(held_out: HeldOut, rng: np.random.Generator) -> pd.DataFrame:
     if scorer.for_classes:
         table.insert(2, "with_class", dataset.classes[output])
     # A column of categories is represented by its most telling one.
-    table = table.sort_values("rank", kind="stable").drop_duplicates("feature")
+    table = table.sort_values("correlation", key=abs, ascending=False, kind="stable")
+    table = table.drop_duplicates("feature")
     evidence = table["correlation"].abs() / max(table["correlation"].abs().max(), 1e-12)
 
     if held_out.fold_models:
