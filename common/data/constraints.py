@@ -9,6 +9,7 @@ from common.data.relations import Relation, find_relations
 
 _ROUNDING = 0.02  # Published percentages often sum to 99 or 101.
 _MOST_INTRUDERS = 20
+_ROWS_SCREENED = 20
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,11 @@ def find_compositions(numbers: np.ndarray) -> list[Composition]:
     numbers = np.nan_to_num(numbers)
     running = np.concatenate([np.zeros((rows, 1)), np.cumsum(np.abs(numbers), axis=1)], axis=1)
     typical = running.mean(axis=0)
-    found, start = [], 0
-    while start < width - 1:
-        stop = start + 1
+    found, stop = [], 0
+    starts = np.unique(np.r_[0, _possible_starts(running, 100), _possible_starts(running, 1)])
+    for start in starts[starts < width - 1].tolist():
+        if start < stop:
+            continue
         for total in (100.0, 1.0, *([typical[-1]] if start == 0 else [])):
             ends = typical[start] + total * np.array([1 - _ROUNDING, 1 + _ROUNDING])
             stops = np.arange(*np.searchsorted(typical, ends))
@@ -57,9 +60,19 @@ def find_compositions(numbers: np.ndarray) -> list[Composition]:
                 found.append(_composition(numbers, np.arange(start, best), total))
                 stop = best
                 break
-        start = stop
     rest = np.setdiff1d(np.arange(width), [at for one in found for at in one.columns])
     return found + _scattered_composition(numbers, rest)
+
+
+def _possible_starts(running: np.ndarray, total: float) -> np.ndarray:
+    """Columns from which the first rows all sum to about `total` by one and the same column."""
+    starts, slack = np.arange(running.shape[1]), 1.01 * _ROUNDING * total
+    first, last = starts, np.full(len(starts), len(starts))
+    for sums in running[:_ROWS_SCREENED]:
+        first = np.maximum(first, np.searchsorted(sums, sums[starts] + total - slack))
+        last = np.minimum(last, np.searchsorted(sums, sums[starts] + total + slack, "right"))
+        starts, first, last = (own[first < last] for own in (starts, first, last))
+    return starts
 
 
 def _scattered_composition(numbers: np.ndarray, columns: np.ndarray) -> list[Composition]:

@@ -13,6 +13,8 @@ import pandas as pd
 from common.errors import InputError
 from common.limits import require_table_within
 
+_SPACING = re.compile(r"[\s_]+")
+
 
 def as_frame(X: Any) -> pd.DataFrame:
     if hasattr(X, "tocsr"):
@@ -68,13 +70,14 @@ class Container:
 
 def stack_rows(real: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """Real rows first. Fresh ids may have widened a column's type, and the real rows follow."""
-    widened = {name: dtype for name, dtype in new.dtypes.items() if dtype != real.dtypes[name]}
+    before = dict(real.dtypes.items())
+    widened = {name: dtype for name, dtype in new.dtypes.items() if dtype != before[name]}
     return pd.concat([real.astype(widened) if widened else real, new], ignore_index=True)
 
 
 def normalise_name(name: object) -> str:
     """A column's name without what people vary: letter case, spaces and underscores."""
-    return re.sub(r"[\s_]+", " ", str(name).strip()).casefold()
+    return _SPACING.sub(" ", str(name).strip()).casefold()
 
 
 def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:

@@ -86,6 +86,8 @@ saved_types: Callable[[Any], dict[str, Any]] = cache(_saved_types)
 
 def rebuilt(kind: Any, value: Any) -> Any:
     """`value` from a file, with dataclasses and enums made again as the annotation `kind` says."""
+    if kind is Any and not isinstance(value, Fields):
+        return value
     for option in get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,):
         container, parts = get_origin(option), get_args(option)
         if isinstance(value, Fields):

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.metadata import entry_points
 from pathlib import PurePath
 from typing import Any
@@ -108,12 +108,17 @@ def _packed_setting(value: Any, archive: zipfile.ZipFile) -> Any:
 
 def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | None = None) -> Any:
     """`other` is given any node that this format does not have."""
-    unpack = partial(unpacked, archive=archive, other=other)
+
+    def unpack(part: Any) -> Any:
+        return part if type(part) is str else unpacked(part, archive, other)
+
     match node:
-        case None | bool() | int() | float() | str():
-            return node
         case list():
             return [unpack(item) for item in node]
+        case {"dtype": name}:  # Early, since a wide table has thousands.
+            return _dtype(name)
+        case None | bool() | int() | float() | str():
+            return node
         case {"objects": items, "shape": shape}:
             return np.fromiter(unpack(items), object, len(items)).reshape(shape)
         case {"array": name}:
@@ -122,7 +127,7 @@ def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | 
         case {"tuple": items}:
             return tuple(unpack(items))
         case {"dict": pairs}:
-            return dict(unpack(pairs))
+            return {unpack(key): unpack(item) for key, item in pairs}
         case {"timestamp": text}:
             return pd.Timestamp(text)
         case {"date": text}:
@@ -134,10 +139,6 @@ def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | 
         case {"categorical": parts}:
             levels, dtype, ordered = unpack(parts)
             return pd.CategoricalDtype(pd.Index(levels, dtype=dtype), ordered)
-        case {"dtype": "str"}:
-            return pd.StringDtype(na_value=np.nan)
-        case {"dtype": name}:
-            return pd.api.types.pandas_dtype(name)
         case {"generator": state}:
             return _generator(unpack(state))
         case {"skops": name}:
@@ -159,6 +160,11 @@ def unpacked(node: Any, archive: zipfile.ZipFile, other: Callable[[Any], Any] | 
     if other is None:
         raise ValueError("it holds an unknown kind of value")
     return other(node)
+
+
+@lru_cache
+def _dtype(name: str) -> Any:
+    return pd.StringDtype(na_value=np.nan) if name == "str" else pd.api.types.pandas_dtype(name)
 
 
 def _generator(state: dict[str, Any]) -> np.random.Generator:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 
@@ -21,6 +21,7 @@ from common.data.links.subject_codes import FEWEST_SUBJECTS, is_subject_code, re
 from common.data.outcome import Outcome
 from common.data.texts import is_free_text
 from common.errors import InputError
+from common.limits import LIMITS
 
 _THING = "(?:sample|subject|patient|specimen|case|record|row|participant|animal)"
 _ALWAYS = re.compile(
@@ -30,6 +31,7 @@ _ALWAYS = re.compile(
 _SUBJECT = re.compile("subject|patient|participant")
 _ROW = re.compile(rf"{_THING}|samples")
 _COUNTER = re.compile(r"index|name|no|nr|#|unnamed: \d+")
+_ID_NAME = re.compile("|".join(own.pattern for own in (_ALWAYS, _ROW, _COUNTER)))
 _NEARLY_ALL = 0.85
 
 
@@ -41,10 +43,9 @@ class Role(StrEnum):
     UNUSED = "unused"
 
 
+@lru_cache(LIMITS["columns"], typed=True)
 def is_id_name(name: object) -> bool:
-    return any(
-        pattern.fullmatch(words(name)) for pattern in (_ALWAYS, _ROW, _COUNTER)
-    ) or names_a_subject(name)
+    return bool(_ID_NAME.fullmatch(words(name))) or names_a_subject(name)
 
 
 def is_named_id(column: pd.Series) -> bool:

@@ -2,11 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, compress
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from common.data.cells import numerals
 from common.data.cells.units import LIMIT_SIGN, convertible, in_unit, split_unit
@@ -17,6 +22,9 @@ from common.errors import InputError
 
 _TEXT = pd.StringDtype(na_value=np.nan)
 _INT64_DIGITS = 18
+_NOT_WHOLE = re.compile(r"[^0-9-]")
+# A few hundred cells settle the mark; a later cell that disagrees is then named as an error.
+_CELLS_FOR_THE_MARK = 300
 _EXACT_DIGITS = 16  # A float holds every whole number with fewer digits.
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _PROVEN_POINT = re.compile(r"\.(?!\d{3}\b)")
@@ -35,12 +43,40 @@ class NumberStyle:
     decimal: str = "."
 
 
+def plain_numbers(columns: dict[str, list[str]]) -> dict[str, np.ndarray]:
+    """The columns with no gaps whose numbers can be read only one way, as most are."""
+    fractions, whole = {}, {}
+    for name, cells in columns.items():
+        if _PROVEN_POINT.search("\n".join(cells[:_CELLS_FOR_THE_MARK])):
+            fractions[name] = cells
+        elif not _NOT_WHOLE.search("".join(cells)):
+            whole[name] = cells
+    return _cast(fractions, pa.float64()) | _cast(whole, pa.int64())
+
+
+def _cast(columns: dict[str, list[str]], kind: Any) -> dict[str, np.ndarray]:
+    """Those that hold only finite numbers. Arrow reads them several times sooner than Python."""
+    with suppress(ValueError):
+        cells = pa.array(list(chain.from_iterable(columns.values())), pa.large_string())
+        numbers = cells.cast(kind).to_numpy().reshape(len(columns), -1)
+        return dict(compress(zip(columns, numbers, strict=True), np.isfinite(numbers).all(axis=1)))
+    found: dict[str, np.ndarray] = {}
+    for name, cells in columns.items() if len(columns) > 1 else ():
+        found |= _cast({name: cells}, kind)
+    return found
+
+
 def normalise_numbers(
-    columns: dict[str, list[str]], lines: list[int], decimal: str | None, expected_decimal: str
+    columns: dict[str, list[str]],
+    lines: list[int],
+    decimal: str | None,
+    expected_decimal: str,
+    other_marks: set[str],
 ) -> NumberStyle:
     """Rewrite, in place, the numbers in columns of numbers: with a decimal point and no unit.
 
     Words among them, such as `ND`, stay, and so does the sign of a limit such as `<0.5`.
+    `other_marks` are the decimal marks that the file's other columns show.
     """
     numeric, cell_units = {}, {}
     for name, cells in columns.items():
@@ -48,9 +84,8 @@ def normalise_numbers(
             numeric[name] = cells
         elif found := _amounts(name, cells):
             numeric[name], cell_units[name] = found
-    # A few hundred cells settle the mark; a later cell that disagrees is then named as an error.
-    proven = {name: _proven_marks(cells[:300]) for name, cells in numeric.items()}
-    in_file = set().union(*proven.values())
+    proven = {name: _proven_marks(cells[:_CELLS_FOR_THE_MARK]) for name, cells in numeric.items()}
+    in_file = other_marks.union(*proven.values())
     style = NumberStyle()
     for name, cells in numeric.items():
         marks = {decimal} if decimal else proven[name] or in_file
@@ -73,9 +108,9 @@ def normalise_numbers(
 
 
 def _are_plain(cells: list[str]) -> bool:
-    return numerals.all_plain(list(filter(None, cells)) or ["0"]) or all(
-        numerals.NUMBER.fullmatch(cell) or cell.lower() in numerals.NUMBER_GAPS
-        for cell in set(cells)
+    distinct = set(cells) - {""}
+    return numerals.all_plain(list(distinct)) or all(
+        numerals.NUMBER.fullmatch(cell) or cell.lower() in numerals.NUMBER_GAPS for cell in distinct
     )
 
 
@@ -118,7 +153,7 @@ def _spelled_ids(name: str, cells: list[str]) -> bool:
     return is_id_name(name) and numerals.proven_marks(cells) != {","}
 
 
-def _spelling_matters(cells: list[str]) -> bool:
+def _spelling_matters(cells: Iterable[str]) -> bool:
     """Whether reading labels as numbers would merge, respell or lose some."""
     written = {cell for cell in cells if cell.lower() not in numerals.GAPS}
     fractions = [
@@ -167,14 +202,16 @@ def typed(
             return np.fromiter(map(float, cells), float, len(cells))
         if max(map(len, cells)) <= _INT64_DIGITS:
             return np.array(cells, np.int64)
-    gap = np.array([cell.lower() in numerals.NUMBER_GAPS for cell in cells])
-    present = [cell for cell, missing in zip(cells, gap, strict=True) if not missing]
+    codes, distinct = pd.factorize(np.array(cells, object))
+    gap = np.array([cell.lower() in numerals.NUMBER_GAPS for cell in distinct])
+    present = distinct[~gap].tolist()
     as_written = (
-        label and normalise_name(label) == normalise_name(name) and _spelling_matters(cells)
+        label and normalise_name(label) == normalise_name(name) and _spelling_matters(distinct)
     )
     if present and not as_written and all(map(numerals.NUMBER.fullmatch, present)):
-        numbers = np.full(len(cells), np.nan)
+        numbers = np.full(len(distinct), np.nan)
         numbers[~gap] = np.array(present, float)
+        numbers = numbers[codes]
         if is_id_name(name) and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in present):
             return pd.array([cell or None for cell in cells], _TEXT)
         if not all(cell.lstrip("+-").isdigit() and len(cell) < _EXACT_DIGITS for cell in present):

@@ -9,7 +9,7 @@ from itertools import dropwhile, islice
 
 from common.data.containers import normalise_name
 from common.errors import InputError
-from common.limits import require_table_within, require_within
+from common.limits import LIMITS, require_table_within, require_within
 
 Rows = dict[int, list[str]]
 """Rows that are not blank lines, keyed by the line number that an editor shows."""
@@ -88,6 +88,10 @@ def _reader(text: str, separator: str, **dialect: object) -> Iterator[list[str]]
 
 
 def _rows(text: str, separator: str) -> Rows:
+    if '"' not in text and " " not in text:
+        bare = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if bare.count("\n") <= LIMITS["rows"]:
+            return _split(bare, separator)
     if separator not in _OFTEN_UNQUOTED or '"' not in text:
         return _parsed(text, separator, csv.QUOTE_MINIMAL)
     # Many programs never quote with these separators, so a quotation mark may be part of a text.
@@ -102,6 +106,14 @@ def _rows(text: str, separator: str) -> Rows:
         return lines
     rows_merged = len(quoted) < len(lines) and len(widths) == 1
     return lines if rows_merged else quoted
+
+
+def _split(text: str, separator: str) -> Rows:
+    """As `_parsed`, and nearly twice as fast, for text with no quotation marks or spaces."""
+    lines = text.split("\n")
+    rows = {number: line.split(separator) for number, line in enumerate(lines, 1) if line}
+    require_table_within(len(rows) - 1, max(map(len, rows.values()), default=0))
+    return rows
 
 
 def _parsed(text: str, separator: str, quoting: int) -> Rows:

@@ -22,7 +22,8 @@ class Grid:
     """Columns that the format marks as describing the samples, and not as measurements."""
 
     def __post_init__(self) -> None:
-        self.rows = {line: _cleaned(row) for line, row in self.rows.items()}
+        if not _is_bare("".join(map("".join, self.rows.values()))):
+            self.rows = {line: _cleaned(row) for line, row in self.rows.items()}
 
     @classmethod
     def of_records(cls, names: Iterable[Any], records: Iterable[Iterable[Any]]) -> "Grid":
@@ -48,3 +49,8 @@ def _cleaned(row: list[str]) -> list[str]:
         # macOS may save an accent as a character of its own, which would make another category.
         return [normalize("NFC", cell).strip() for cell in row]
     return row if joined.isprintable() and " " not in joined else list(map(str.strip, row))
+
+
+def _is_bare(text: str) -> bool:
+    """ASCII, with nothing that could be stripped."""
+    return text.isascii() and not any(space in text for space in " \t\n\r\v\f\x1c\x1d\x1e\x1f")

@@ -204,7 +204,9 @@ def _drop_empty_rows(layout: Layout, keep_empty: bool) -> None:
     empty = {
         line: row
         for line, row in layout.rows.items()
-        if all(cell.lower() in marks or _RULE.fullmatch(cell) for cell in row)
+        # The first cell rules out nearly every row.
+        if (not row or row[0].lower() in marks or row[0][-1] in "-=_:")
+        and all(cell.lower() in marks or _RULE.fullmatch(cell) for cell in row)
     }
     if not empty:
         return

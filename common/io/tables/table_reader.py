@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from common.data.cells.units import DECIMAL, FRACTION, HEADER, UNITS, Units
-from common.data.columns.column_roles import named_ids
-from common.data.containers import find_column
+from common.data.columns.column_roles import is_id_name, named_ids
+from common.data.containers import find_column, normalise_name
 from common.data.decisions import Decision
 from common.data.synthetic import SYNTHETIC, real_row_mask, synthetic_decision
 from common.errors import errors_prefixed_with, listed, require_choice
 from common.files import PathLike
 from common.io.output.table_writer import unescape_formula
-from common.io.tables.cell_parsing import NumberStyle, normalise_numbers, typed
+from common.io.tables.cell_parsing import NumberStyle, normalise_numbers, plain_numbers, typed
 from common.io.tables.grid import Grid
 from common.io.tables.table_formats import read_grid
 from common.io.tables.table_layout import Layout, find_layout, transposed
@@ -118,23 +119,34 @@ def read_table(
             ]
             layout.header = list(fitting[0]) if fitting else layout.header
         lines, names = list(layout.rows), _column_names(layout)
-        by_position = list(zip(*layout.rows.values(), strict=True))
-        columns = {name: _unescaped(by_position[at]) for at, name in names.items()}
+        flat, width = list(chain.from_iterable(layout.rows.values())), len(layout.header)
+        columns = {name: flat[at::width] for at, name in names.items()}
         verbatim = {find_column(name, list(columns)) for name in categorical}
-        parsed = {name: cells for name, cells in columns.items() if name not in verbatim}
-        style = normalise_numbers(parsed, lines, decimal, known.decimal if known else ".")
+        plain = {} if decimal == "," else _plain_columns(columns, verbatim, label)
+        columns |= {name: _unescaped(cells) for name, cells in columns.items() if name not in plain}
+        parsed = {
+            name: cells
+            for name, cells in columns.items()
+            if name not in verbatim and name not in plain
+        }
+        marks = {"." for numbers in plain.values() if numbers.dtype.kind == "f"}
+        style = normalise_numbers(parsed, lines, decimal, known.decimal if known else ".", marks)
         columns |= parsed
+        index = pd.Index(np.array(lines))
         frame = pd.DataFrame(
             {
-                name: typed(name, cells, lines, name in verbatim, label)
+                name: plain[name]
+                if name in plain
+                else typed(name, cells, lines, name in verbatim, label)
                 for name, cells in columns.items()
             },
-            index=lines,
+            index,
         )
         frame.attrs = _how_written(frame, names, grid, layout, style)
         frame.attrs |= {HEADER: False} if header is False and not grid.has_header else {}
+        written = np.fromiter(chain.from_iterable(columns.values()), object, frame.size)
         cells = pd.DataFrame(
-            np.array(list(columns.values()), object).T, lines, list(columns), object
+            written.reshape(len(columns), -1).T, index, frame.columns, object, copy=False
         )
         return Table(frame, cells, layout.decisions + _unit_decisions(style), grid.annotations)
 
@@ -146,6 +158,20 @@ def _column_names(layout: Layout) -> dict[int, str]:
         for at, name in enumerate(layout.header)
         if name or any(row[at] for row in layout.rows.values())
     }
+
+
+def _plain_columns(
+    columns: dict[str, list[str]], verbatim: set[str], label: str | None
+) -> dict[str, np.ndarray]:
+    """Those that need no closer look. In ids and labels, spellings such as `007` matter."""
+    label = label and normalise_name(label)
+    return plain_numbers(
+        {
+            name: cells
+            for name, cells in columns.items()
+            if name not in verbatim and normalise_name(name) != label and not is_id_name(name)
+        }
+    )
 
 
 def _unescaped(cells: Sequence[str]) -> list[str]:
