@@ -26,7 +26,7 @@ from cross_paper.auto.classifier import AutoClassifier
 from cross_paper.auto.regressor import AutoRegressor
 from cross_paper.encoded import suited
 from cross_paper.error_gains import error_gain_table
-from cross_paper.plan import repeated_plan, users_plan
+from cross_paper.plan import repeated_plan, screening, users_plan
 from cross_paper.result import Comparison
 from cross_paper.validation import Refits, validated_auto, validated_blend, validated_regressor
 
@@ -145,7 +145,8 @@ def compare(
     # Those of texts and images work class by class.
     offered = {} if for_numbers and kind != Modality.TABLE else offered
     chosen_augmenters = chosen(augmenters, offered, "augmenter")
-    for name in chosen_augmenters if augmenters is None else catalog.our_names(augmenters):
+    by_name = list(chosen_augmenters) if augmenters is None else catalog.our_names(augmenters)
+    for name in by_name:
         if name in chosen_augmenters:
             chosen_augmenters[name] = suited(chosen_augmenters[name], data, encoded, thorough)
     if chosen_augmenters:
@@ -173,7 +174,11 @@ def compare(
     plan = (
         repeated_plan(data, folds, repeats, thorough, rng) if cv is None else users_plan(data, cv)
     )
-    data = replace(data, decisions=[*data.decisions, *plan.decisions])
+    # Users' own methods may look for any column, and named classifiers become the model.
+    only_ours = {*chosen_augmenters} <= {*by_name, gains.REPETITION}
+    needs_all = thorough or classifiers is not None or regressors is not None or not only_ours
+    most_columns, about_columns = (None, []) if needs_all else screening(data)
+    data = replace(data, decisions=[*data.decisions, *plan.decisions, *about_columns])
     model: Any
     with use_workers(__name__, wanted=kind == Modality.TABLE):
         refits = None
@@ -191,6 +196,7 @@ def compare(
             chosen_augmenters,
             models,
             featurizer=embedder,
+            most_columns=most_columns,
             seed=seed,
             keep_models=classifiers is not None and not for_numbers,
             skip_failures=True,

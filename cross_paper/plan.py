@@ -14,6 +14,8 @@ from common.errors import InputError, require_count
 from common.evaluation.splits import Split, draw_rows, repeated_folds
 
 _MOST_SCORED = 2000
+# The GANs take minutes at this width. A wider table keeps as many columns as `AutoClassifier` does.
+_WIDEST_WHOLE_TABLE, _SCREENED_COLUMNS = 2000, 500
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,17 @@ def users_plan(data: Dataset, cv: Any) -> Plan:
     decision = Decision(what, "cv parts copies or groups", "a splitter that takes groups")
     name = type(cv).__name__ if hasattr(cv, "split") else "the given splits"
     return Plan(splits, 1, f"cross-validation by {name}", [decision] * (parted > 0))
+
+
+def screening(data: Dataset) -> tuple[int | None, list[Decision]]:
+    """How many columns each split keeps, if the table is too wide to augment whole."""
+    if data.modality != Modality.TABLE or data.X.shape[1] <= _WIDEST_WHOLE_TABLE:
+        return None, []
+    what = (
+        f"Augmentation is tested on the {_SCREENED_COLUMNS} columns most related to the label,"
+        " chosen anew from each split's training rows"
+    )
+    return _SCREENED_COLUMNS, [Decision(what, f"the table has {data.X.shape[1]:,}", "--thorough")]
 
 
 def _usual_counts(data: Dataset, thorough: bool) -> tuple[int, int]:

@@ -27,6 +27,7 @@ def cross_validate(
     models: Mapping[str, Any],
     *,
     featurizer: Featurizer | None = None,
+    most_columns: int | None = None,
     seed: Any = 0,
     keep_models: bool = False,
     skip_failures: bool = False,
@@ -43,15 +44,18 @@ def cross_validate(
     ----------
     featurizer : Featurizer, optional
         For models and samplers that do not prepare their own input; else the modality's usual one.
+    most_columns : int, optional
+        Each split of a table keeps only so many: those most related to its training labels.
     skip_failures : bool
         Whether a method that raises is listed in the result's `failures`, and the others go on.
     """
     encoded, featurizer = dataset.with_encoded_labels(), featurizer or default_featurizer(dataset)
     seeds = np.random.SeedSequence(seed).generate_state(len(splits)).tolist()
-    folds = [
+    all_columns = (
         Fold(encoded.subset(train), take(dataset.X, test), featurizer, own)
         for (train, test), own in zip(splits, seeds, strict=True)
-    ]
+    )
+    folds = [fold.screened(most_columns) if most_columns else fold for fold in all_columns]
     failures: dict[str, str] = {}
 
     @contextmanager

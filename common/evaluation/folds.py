@@ -23,8 +23,11 @@ from common.data.input_spec import Modality
 from common.data.target import ClassTarget, Target
 from common.errors import InputError
 from common.evaluation.adapters import is_portable, prepares_its_own_input
+from common.evaluation.inspection.quick_model import standardised
+from common.evaluation.scorer import Scorer
 from common.evaluation.workers import Job
 from common.features.base import Featurizer
+from common.features.column_encoder import ColumnEncoder
 from common.features.peak_encoder import PeakEncoder
 from common.progress import Progress, silent, tracked
 
@@ -68,6 +71,20 @@ class Fold:
     def as_samples(self, X: Any, y: np.ndarray) -> tuple[Any, np.ndarray]:
         """What an augmenter made of `augmenter_input`, in the form of the training samples."""
         return (X if self.augmenter_input is self.train else self.featurizer.unscaled(X)), y
+
+    def by_relatedness(self) -> np.ndarray:
+        """The positions of the features, from the most related to the label to the least."""
+        outputs = standardised(Scorer(self.train.target).outputs(self.train.y))
+        return np.argsort(-np.abs(outputs.T @ self.features).max(axis=0), kind="stable")
+
+    def screened(self, count: int) -> "Fold":
+        """With only the `count` columns of a table that its training samples rank highest."""
+        sources = self.featurizer.source_columns()
+        names = list(dict.fromkeys(sources[at] for at in self.by_relatedness()))[:count]
+        train, test_X = self.augmenter_input, self.test_X
+        if train is not self.train and len(test_X):
+            test_X = self.featurizer.intensities_.transform(test_X)
+        return Fold(train.with_columns(train.X[names]), test_X[names], ColumnEncoder(), self.seed)
 
     def test_input(self, model: Any) -> Any:
         as_given = prepares_its_own_input(model) or not len(self.test_X)

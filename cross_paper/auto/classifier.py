@@ -21,8 +21,6 @@ from common.progress import Progress, silent, tracked
 from common.saving.state import Saved
 from cross_paper.auto.base import Documented
 from cross_paper.auto.calibration import Calibration, cross_calibrated
-from cross_paper.auto.class_members import members
-from cross_paper.auto.teacher import Teacher, with_pseudo_labels
 from cross_paper.estimate import estimate
 
 _FOLDS = 5
@@ -165,6 +163,10 @@ class AutoClassifier(Classifier, Documented):
         self, dataset: Dataset, unlabelled: Any, rng: np.random.Generator, progress: Progress
     ) -> tuple[np.ndarray, np.ndarray, list[str]]:
         """Returns the held-out positions, the members' logits for them, and the members' names."""
+        # Only here, since predicting should not wait for the members' libraries.
+        from cross_paper.auto.class_members import members
+        from cross_paper.auto.teacher import Teacher, with_pseudo_labels
+
         if self.encoder not in (None, "none"):
             raise InputError("an encoder was given, but the samples are a table")
         self.featurizer_ = default_featurizer(dataset).fit(dataset)

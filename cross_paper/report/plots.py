@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from common.data.target import ClassTarget, Target
 from common.evaluation import plots
 from common.evaluation.folds import Fold
-from common.evaluation.inspection.quick_model import standardised
 from common.evaluation.scorer import Scorer
 from cross_paper.checks import real_and_new
 
@@ -62,9 +61,7 @@ def projections_figure(whole: Fold, target: Target, names: list[str] | None = No
 def columns_figure(whole: Fold, augmenter: str) -> Figure:
     """For a table: the columns most related to the label, in their own units."""
     encoder, count = whole.featurizer, len(whole.train)
-    outputs = standardised(Scorer(whole.train.target).outputs(whole.train.y))
-    relatedness = np.abs(outputs.T @ whole.features).max(axis=0)
-    shown = np.argsort(-relatedness, kind="stable")[:_MOST_COLUMNS_DRAWN]
+    shown = whole.by_relatedness()[:_MOST_COLUMNS_DRAWN]
     features = whole.training_sets[augmenter].features[:, shown]
     values = features * encoder.scale_[shown] + encoder.mean_[shown]
     figure, panels = _grid(len(shown), (1.75, 1.5), most_columns=2)

@@ -275,3 +275,22 @@ def test_saving_says_when_a_users_own_classifier_holds_samples(tmp_path):
     model = compare(X, y, augmenters=[], classifiers={"mine": own}, repeats=1).best_estimator_
     with pytest.warns(UserWarning, match="holds training samples, inside mine"):
         model.save(tmp_path / "model")
+
+
+@pytest.mark.parametrize("peaks", [False, True])
+def test_a_wide_table_is_screened_inside_each_split(peaks, monkeypatch):
+    monkeypatch.setattr("cross_paper.plan._WIDEST_WHOLE_TABLE", 100)
+    monkeypatch.setattr("cross_paper.plan._SCREENED_COLUMNS", 10)
+    monkeypatch.setattr("cross_paper.catalog.ON_REQUEST", ("rmdl", "dnn", "forest"))
+    y = np.arange(40) % 2
+    noise = pd.DataFrame(np.random.default_rng(0).lognormal(0, 0.3, (40, 600))).add_prefix("x")
+
+    def compared(X):
+        return compare(X, y, peaks=peaks, augmenters=["noise"], folds=3, random_state=0)
+
+    # Screening on all the rows would score about 90% on noise.
+    assert compared(noise).table["score"].mean() < 0.65
+    result = compared(noise.assign(**{f"x{at}": noise[f"x{at}"] * (1 + 2 * y) for at in (7, 9)}))
+    assert result.table["score"].mean() > 0.85
+    assert any("10 columns most related" in str(one) for one in result.decisions)
+    assert result.best_estimator_.n_features_in_ == 600
