@@ -3,17 +3,21 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from xopen import xopen
 
 from common.errors import InputError, errors_prefixed_with
 from common.files import PathLike
 
+_LINES_AT_ONCE = 1000
 _GENSIM_NAME = re.compile(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)")
 _NOT_DATA = re.compile(r"/$|(^|/)(\.|__MACOSX)")
@@ -85,27 +89,34 @@ def _numbers_at_end(line: bytes) -> int:
 
 def _read_text(lines: Iterable[tuple[int, bytes]], width: int) -> tuple[list[str], np.ndarray]:
     """gensim's own text reader is several times slower, and cannot name a bad line."""
-    words: list[str] = []
-    at = 1
-
-    def numbers_only() -> Iterator[bytes]:
-        nonlocal at
-        for number, line in lines:
-            if line.strip():
-                at = number
-                word, _, numbers = line.rstrip().partition(b" ")
-                if numbers.count(b" ") >= width == _numbers_at_end(line):
-                    word, *values = line.rsplit(None, width)  # The token has spaces in it.
-                    numbers = b" ".join(values)
-                words.append(word.decode("utf-8-sig", "replace"))
-                yield numbers or b"?"
-        if not words:
-            yield b"?"
-
-    try:
-        numbers = np.loadtxt(numbers_only(), np.float32, comments=None, ndmin=2)
-    except ValueError as error:
-        raise InputError(f"line {at} is not a word and its vector") from error
+    words, parts, filled = [], [], (line for line in lines if not line[1].isspace() and line[1])
+    while batch := list(islice(filled, _LINES_AT_ONCE)):
+        split = [_word_and_numbers(line, width) for _, line in batch]
+        words += [word.decode(errors="replace").removeprefix("\ufeff") for word, _ in split]
+        if (numbers := _parsed([own for _, own in split], width)) is None:
+            bad = next(at for at, (_, own) in enumerate(split) if _parsed([own], width) is None)
+            raise InputError(f"line {batch[bad][0]} is not a word and its vector")
+        parts.append(numbers)
+    if not words:
+        raise InputError("line 1 is not a word and its vector")
+    numbers = np.concatenate(parts)
     for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1))[:1]:
         raise InputError(f"the vector of {words[row]!r} is not finite")
     return words, numbers
+
+
+def _word_and_numbers(line: bytes, width: int) -> tuple[bytes, bytes]:
+    word, _, numbers = line.rstrip().partition(b" ")
+    if numbers.count(b" ") >= width == _numbers_at_end(line):
+        word, *values = line.rsplit(None, width)  # The token has spaces in it.
+        numbers = b" ".join(values)
+    return word, numbers
+
+
+def _parsed(lines: list[bytes], width: int) -> np.ndarray | None:
+    """None unless each line is `width` numbers."""
+    with suppress(ValueError):
+        cells = pc.ascii_split_whitespace(pa.array(lines, pa.large_string()))
+        if (np.diff(cells.offsets) == width).all():
+            return cells.flatten().cast(pa.float32()).to_numpy().reshape(len(lines), width)
+    return None

@@ -2,11 +2,15 @@
 
 import re
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
+import joblib
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 _BLOCK = 64
-_SCORES_AT_ONCE = 16_000_000
+_SCORES_AT_ONCE = 8_000_000
 # After four letters at least, so that `news` is no form of `new`.
 _ENGLISH_ENDING = re.compile(r"(?<=\w{4})(?:ing|e[sd]?|(?<!s)s)$")
 
@@ -15,22 +19,29 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
-def nearest(
-    queries: np.ndarray, candidates: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `count` best candidates' positions and cosines for each query, best first.
+class CosineSearch:
+    """Exact nearest neighbours among `candidates`.
 
-    The best lie in the `count` blocks with the highest maxima, so only those are sorted.
+    The best lie in the blocks of candidates with the highest maxima, so only those are sorted.
     """
-    count = min(count, len(candidates))
-    blocks = -(-len(candidates) // _BLOCK)
-    padded = np.zeros((blocks * _BLOCK, candidates.shape[1]), np.float32)
-    padded[: len(candidates)] = unit_rows(candidates)
-    positions, cosines = np.empty((len(queries), count), int), np.empty((len(queries), count))
-    size = max(_SCORES_AT_ONCE // len(padded), 1)
-    for start in range(0, len(queries), size):
-        scores = unit_rows(queries[start : start + size]) @ padded.T
-        scores[:, len(candidates) :] = -np.inf
+
+    def __init__(self, candidates: np.ndarray) -> None:
+        self._count, self._blocks = len(candidates), -(-len(candidates) // _BLOCK)
+        self._padded = np.zeros((self._blocks * _BLOCK, candidates.shape[1]), np.float32)
+        self._padded[: self._count] = unit_rows(candidates)
+
+    def nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The `count` best candidates' positions and cosines for each query, best first."""
+        size, count = max(_SCORES_AT_ONCE // len(self._padded), 1), min(count, self._count)
+        parts = np.split(unit_rows(queries), range(size, len(queries), size))
+        # Threads of our own share out the sorting too, and not only the products.
+        with threadpool_limits(1), ThreadPoolExecutor(min(joblib.cpu_count(), 8)) as pool:
+            positions, cosines = zip(*pool.map(self._best, parts, repeat(count)), strict=True)
+        return np.concatenate(positions), np.concatenate(cosines)
+
+    def _best(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        scores, blocks = queries @ self._padded.T, self._blocks
+        scores[:, self._count :] = -np.inf
         # A block is every `blocks`-th candidate, so that its maximum runs along contiguous memory.
         maxima = scores.reshape(len(scores), _BLOCK, blocks).max(axis=1)
         best = np.argpartition(-maxima, min(count, blocks) - 1, axis=1)[:, :count]
@@ -38,15 +49,13 @@ def nearest(
         shortlist = np.take_along_axis(scores, columns, axis=1)
         top = np.argpartition(-shortlist, count - 1, axis=1)[:, :count]
         top = np.take_along_axis(top, np.argsort(-np.take_along_axis(shortlist, top, 1)), 1)
-        positions[start : start + size] = np.take_along_axis(columns, top, axis=1)
-        cosines[start : start + size] = np.take_along_axis(shortlist, top, axis=1)
-    return positions, cosines
+        return np.take_along_axis(columns, top, 1), np.take_along_axis(shortlist, top, 1)
 
 
 def other_forms(
     queries: list[str], candidates: list[str], count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Like `nearest`, with 1 for each candidate that differs only in its ending, and else 0.
+    """Positions and weights, like `nearest`: 1 for a candidate that differs only in its ending.
 
     >>> other_forms(["charged"], ["card", "charging"], 2)
     (array([[1, 0]]), array([[1., 0.]]))

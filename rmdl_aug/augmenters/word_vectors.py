@@ -2,13 +2,17 @@
 
 import re
 import warnings
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from common.augmenters.base import Encoded
 from common.augmenters.text import TextAugmenter
 from common.base import Constraints
 from common.data.language import foreign_language
@@ -19,16 +23,34 @@ from common.presets import resolve
 from common.progress import Progress
 from common.saving.state import Saved
 from rmdl_aug.augmenters import protected_words
-from rmdl_aug.augmenters.neighbours import nearest, other_forms
+from rmdl_aug.augmenters.neighbours import CosineSearch, other_forms
 from rmdl_aug.presets import WORD_PRESETS, WordVectorConfig
 
 _NEIGHBOURS = 10
 _MOST_CANDIDATES = 100_000
+# Past this many cosines, a word is looked up only once it is to be replaced. Rare ones seldom are.
+_MOST_PAIRS_AT_FIT = 10_000_000
 _WORDS_AT_ONCE = 200_000
 # In standard errors: how far a word's share of a class must stand out. A lower bar would steer
 # replacements by chance leanings, and so strengthen them.
 _CARRIES_LABEL = 3.0
+# The same words as `WRITTEN_WORD` finds in ASCII, in half the time.
+_ASCII_WORD = re.compile(r"([0-9A-Z_a-z]++(?:['.@/][0-9A-Z_a-z]++)*+)")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
+
+
+@dataclass
+class _Search:
+    """What is needed to look up the words that are still `pending`."""
+
+    words: np.ndarray
+    pending: np.ndarray
+    lowered: np.ndarray
+    leans: np.ndarray
+    """`lowered` and `leans` are of the candidates."""
+    careful: bool
+    vectors: Any = None
+    index: CosineSearch | None = None
 
 
 class WordVectorAugmenter(TextAugmenter):
@@ -68,6 +90,7 @@ class WordVectorAugmenter(TextAugmenter):
     weights_: Saved[np.ndarray]
     leans_: Saved[np.ndarray]
     replaced_share_: Saved[float] = 0.0
+    _search: _Search | None = None
 
     def __init__(
         self,
@@ -84,6 +107,21 @@ class WordVectorAugmenter(TextAugmenter):
         self.preset = preset
         self.random_state = random_state
 
+    def get_state(self) -> dict[str, Any]:
+        """A file holds no vectors, so every word's neighbours are found first."""
+        if self._search is not None:
+            self._look_up(np.flatnonzero(self._search.pending))
+        return super().get_state()
+
+    @cached_property
+    def _edges(self) -> np.ndarray:
+        """For a loaded augmenter; `fit` sets them."""
+        return _written_words(self.texts_)[2]
+
+    def _prepare(self, X: Any, y: Any) -> Encoded:
+        self._search = None
+        return super()._prepare(X, y)
+
     def _fit(self, X: list[str], y: np.ndarray, progress: Progress) -> None:
         config = resolve(WORD_PRESETS, self.get_params(deep=False))
         self.rate_ = config.rate
@@ -97,9 +135,8 @@ class WordVectorAugmenter(TextAugmenter):
         vectors = None if self.vectors is None else load_vectors(self.vectors)
         progress("Finding neighbours", 1, 2)
 
-        written = [WRITTEN_WORD.findall(text) for text in self.texts_]
-        self.starts_ = np.cumsum([0, *map(len, written)])
-        spellings, spelled = pd.factorize(np.array(list(chain.from_iterable(written)), object))
+        written, self.starts_, self._edges = _written_words(self.texts_)
+        spellings, spelled = pd.factorize(written)
         numbers, words = pd.factorize(np.array([word.lower() for word in spelled], object))
         self.word_numbers_ = numbers[spellings].astype(np.int32)
         self._choose_neighbours(words.tolist(), vectors, config.careful)
@@ -129,27 +166,44 @@ class WordVectorAugmenter(TextAugmenter):
         self.neighbours_ = np.zeros((len(words), _NEIGHBOURS), np.int32)
         self.weights_ = np.zeros((len(words), _NEIGHBOURS), np.float32)
         self.leans_ = np.full(self.neighbours_.shape, -1, np.int32)
-        queries = [words[number] for number in np.flatnonzero(open_words)]
-        if not queries or not candidates:
+        if not candidates:
             return
-        if vectors is None:
-            found, cosines = other_forms(queries, candidates, _NEIGHBOURS + 1)
-        else:
-            found, cosines = nearest(vectors[queries], vectors[candidates], _NEIGHBOURS + 1)
         lowered = np.array([word.lower() for word in candidates], object)
-        cosines[lowered[found] == np.array(queries, object)[:, None]] = 0
+        lean_of = np.r_[np.where(careful & (strength >= _CARRIES_LABEL), leaning, -1), -1]
+        leans = lean_of[pd.Index(words, object).get_indexer(lowered)]
+        self._search = _Search(np.array(words, object), open_words, lowered, leans, careful)
+        if vectors is not None:
+            number_of = vectors.key_to_index
+            # Subword vectors can also make up a word that they do not list.
+            self._search.vectors = np.zeros((len(words), vectors.vector_size), np.float32)
+            for at in np.flatnonzero(open_words).tolist():
+                self._search.vectors[at] = vectors.get_vector(words[at])
+            self._search.index = CosineSearch(vectors.vectors[[*map(number_of.get, candidates)]])
+        self.weights_[open_words] = 1  # Until they are looked up.
+        if vectors is None or open_words.sum() * len(candidates) <= _MOST_PAIRS_AT_FIT:
+            self._look_up(np.arange(len(words)))
+
+    def _look_up(self, words: np.ndarray) -> None:
+        """Find the neighbours of those words that have none yet."""
+        search = self._search
+        if search is None or not len(words := np.unique(words[search.pending[words]])):
+            return
+        queries = search.words[words]
+        if search.index is None:
+            found, cosines = other_forms(queries.tolist(), self.candidates_, _NEIGHBOURS + 1)
+        else:
+            found, cosines = search.index.nearest(search.vectors[words], _NEIGHBOURS + 1)
+        cosines[search.lowered[found] == queries[:, None]] = 0
         kept = np.argsort(-cosines, axis=1, kind="stable")[:, :_NEIGHBOURS]
         found, cosines = (np.take_along_axis(part, kept, axis=1) for part in (found, cosines))
-        at = np.ix_(open_words, np.arange(found.shape[1]))
-        if careful:
-            pairs = zip(queries, lowered[found].tolist(), strict=True)
-            opposed = [
-                [protected_words.are_opposites(word, other) for other in row] for word, row in pairs
-            ]
-            cosines[np.array(opposed)] = 0
-            lean_of = np.r_[np.where(strength >= _CARRIES_LABEL, leaning, -1), -1]
-            self.leans_[at] = lean_of[pd.Index(words).get_indexer(lowered)][found]
+        if search.careful:
+            opposed = np.frompyfunc(protected_words.are_opposites, 2, 1)
+            cosines[opposed(queries[:, None], search.lowered[found]).astype(bool)] = 0
+        at = np.ix_(words, np.arange(found.shape[1]))
+        self.weights_[words], search.pending[words] = 0, False
         self.neighbours_[at], self.weights_[at] = found, np.maximum(cosines, 0)
+        self.leans_[at] = search.leans[found]
+        self._search = search if search.pending.any() else None
 
     def _leanings(self, words: int) -> tuple[np.ndarray, np.ndarray]:
         """The class in whose texts each word is most over-represented, and by how much."""
@@ -172,7 +226,6 @@ class WordVectorAugmenter(TextAugmenter):
     def _sample(self, sources: np.ndarray) -> list[str]:
         count = len(sources)
         texts, replaced = [""] * count, 0
-        # Copies of a text go together, so that it is split into words once.
         order = np.argsort(sources, kind="stable")
         words = np.cumsum(np.diff(self.starts_)[sources[order]])
         for part in np.split(order, np.flatnonzero(np.diff(words // _WORDS_AT_ONCE)) + 1):
@@ -192,40 +245,65 @@ class WordVectorAugmenter(TextAugmenter):
 
     def _changed(self, sources: np.ndarray) -> tuple[list[str], int]:
         """A new copy of each source, and how many words were replaced in all."""
-        # Words are at the odd positions, and what lies between them at the even ones.
-        pieces = {at: WRITTEN_WORD.split(self.texts_[at]) for at in set(sources.tolist())}
         lengths = np.diff(self.starts_)[sources]
         copy = np.repeat(np.arange(len(sources)), lengths)
         place = np.arange(len(copy)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        words = self.word_numbers_[self.starts_[sources][copy] + place]
+        positions = self.starts_[sources][copy] + place
+        words, texts = self.word_numbers_[positions], [self.texts_[at] for at in sources.tolist()]
 
-        # A word's options depend on the class of its text.
-        classes = len(self.classes_)
-        case, pairs = pd.factorize(words.astype(int) * classes + self.y_[sources][copy])
-        leans = self.leans_[pairs // classes]
-        allowed = (leans < 0) | (leans == (pairs % classes)[:, None])
-        totals = np.cumsum(self.weights_[pairs // classes] * allowed, axis=1)
+        classes, y = len(self.classes_), self.y_[sources][copy]
+        case, pairs = pd.factorize(words.astype(int) * classes + y)
+        has_options = self._running_weights(pairs // classes, pairs % classes)[:, -1] > 0
 
         if self.rate_ is None:
-            gaps = (gap for at in sources.tolist() for gap in pieces[at][:-1:2])
+            gaps = (gap for text in texts for gap in WRITTEN_WORD.split(text)[:-1:2])
             ends = np.fromiter(map(bool, map(_SENTENCE_END.search, gaps)), bool, len(copy))
             span = np.cumsum(ends | (place == 0))
             wanted = np.ones(len(span) + 1)
         else:
             # Rounded at random, so that short texts change too.
             span, wanted = copy, np.floor(self.rate_ * lengths + self.rng_.random(len(lengths)))
-        options = np.flatnonzero(totals[case, -1])
+        options = np.flatnonzero(has_options[case])
         options = options[np.argsort(span[options] + self.rng_.random(len(options)))]
         rank = np.arange(len(options)) - np.searchsorted(span[options], span[options])
         chosen = options[rank < wanted[span[options]]]
-        draws = self.rng_.random((len(chosen), 1)) * totals[case[chosen], -1:]
-        picks = self.neighbours_[words[chosen], (totals[case[chosen]] > draws).argmax(axis=1)]
+        self._look_up(words[chosen])
+        totals = self._running_weights(words[chosen], y[chosen])
+        draws = self.rng_.random((len(chosen), 1)) * totals[:, -1:]
+        picks = self.neighbours_[words[chosen], (totals > draws).argmax(axis=1)]
+        chosen, picks = chosen[totals[:, -1] > 0], picks[totals[:, -1] > 0]
 
-        copies = [pieces[at].copy() for at in sources.tolist()]
-        changes = (part.tolist() for part in (copy[chosen], 2 * place[chosen] + 1, picks))
-        for number, at, pick in zip(*changes, strict=True):
-            copies[number][at] = _in_the_case_of(copies[number][at], self.candidates_[pick])
-        return list(map("".join, copies)), len(chosen)
+        in_order = np.argsort(chosen)
+        chosen, picks = chosen[in_order], picks[in_order]
+        changes = (
+            own.tolist() for own in (copy[chosen], *self._edges[:, positions[chosen]], picks)
+        )
+        for number, own in groupby(zip(*changes, strict=True), itemgetter(0)):
+            text, pieces, done = texts[number], [], 0
+            for _, start, end, pick in own:
+                pieces += text[done:start], _in_the_case_of(text[start:end], self.candidates_[pick])
+                done = end
+            texts[number] = "".join(pieces) + text[done:]
+        return texts, len(chosen)
+
+    def _running_weights(self, words: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Over each word's neighbours, without those that lean to another class than its text's."""
+        leans = self.leans_[words]
+        return np.cumsum(self.weights_[words] * ((leans < 0) | (leans == y[:, None])), axis=1)
+
+
+def _written_words(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All the words, where each text's begin among them, and each one's edges in its text."""
+    pieces, counts = [], [0]
+    for text in texts:
+        # What lies before a word, and the word, in turn.
+        own = (_ASCII_WORD if text.isascii() else WRITTEN_WORD).split(text)[:-1]
+        pieces += own
+        counts.append(len(own) // 2)
+    starts = np.cumsum(counts)
+    ends = np.cumsum(np.r_[0, np.fromiter(map(len, pieces), int, len(pieces))])
+    edges = ends[1:].reshape(-1, 2).T - np.repeat(ends[2 * starts[:-1]], counts[1:])
+    return np.array(pieces[1::2], object), starts, edges.astype(np.int32)
 
 
 def _in_the_case_of(old: str, new: str) -> str:

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from common import InputError, load
 from common.io.word_vectors import load_vectors
 from rmdl_aug import RMDLClassifier, WordVectorAugmenter
-from rmdl_aug.augmenters.neighbours import nearest, unit_rows
+from rmdl_aug.augmenters.neighbours import CosineSearch, unit_rows
 
 
 def vectors_at(**degrees):
@@ -30,7 +30,7 @@ def test_neighbours_are_exact():
     rng = np.random.default_rng(0)
     queries, candidates = (rng.normal(size=(count, 8)).astype(np.float32) for count in (50, 3001))
     expected = np.argsort(-unit_rows(queries) @ unit_rows(candidates).T, axis=1)[:, :11]
-    np.testing.assert_array_equal(nearest(queries, candidates, 11)[0], expected)
+    np.testing.assert_array_equal(CosineSearch(candidates).nearest(queries, 11)[0], expected)
 
 
 def test_replacements_follow_the_cosine_weights():
@@ -99,6 +99,17 @@ def test_the_contract(reviews, tmp_path):
     assert more.equals(clone(augmenter).fit_resample(texts, labels)[0])
     augmenter.save(tmp_path / "m")
     assert load(tmp_path / "m").sample(7)[0].tolist() == augmenter.sample(7)[0].tolist()
+
+
+def test_neighbours_that_are_looked_up_late_give_the_same_texts(reviews, monkeypatch, tmp_path):
+    vectors = vectors_at(**{f"w{letter}": at**1.2 for at, letter in enumerate(ascii_lowercase)})
+    augmenter = WordVectorAugmenter(vectors=vectors, preset="paper", random_state=0)
+    early = clone(augmenter).fit(*reviews)
+    monkeypatch.setattr("rmdl_aug.augmenters.word_vectors._MOST_PAIRS_AT_FIT", 0)
+    late = augmenter.fit(*reviews)
+    assert late.sample(3)[0] == early.sample(3)[0] and (late.weights_ != early.weights_).any()
+    late.save(tmp_path / "m")
+    assert load(tmp_path / "m").sample()[0] == early.sample()[0]
 
 
 def test_in_front_of_an_ensemble(reviews):
