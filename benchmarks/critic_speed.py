@@ -8,10 +8,10 @@ from benchmarks.harness import median_seconds
 from common.backend import keras, tf
 from common.training.many_small.settings import WGANJob
 from common.training.many_small.wgan import as_trained, start_run, train_wgans
-from hcc_wgan_dnn.presets import GENERATORS
+from hcc_wgan_dnn.presets import WGAN_PRESETS
 
 CLASS_ROWS = (11, 13, 14, 9)  # The paper's training set.
-CONFIG = GENERATORS["paper"]
+CONFIG = WGAN_PRESETS["paper"]
 CLIP, RATE = CONFIG.schedule.clip, CONFIG.schedule.learning_rate
 
 

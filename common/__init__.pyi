@@ -12,4 +12,11 @@ from .features.column_encoder import ColumnEncoder as ColumnEncoder
 from .features.pretrained.images import ImageEmbedder as ImageEmbedder
 from .features.pretrained.texts import TextEmbedder as TextEmbedder
 from .io.tables.table_reader import read_table as read_table
+from .presets import Settings as Settings
 from .saving.archive import load as load
+from .training.callbacks import Monitor as Monitor
+from .training.callbacks import use_callbacks as use_callbacks
+from .training.many_small.settings import MLPSchedule as MLPSchedule
+from .training.many_small.settings import WGANParts as WGANParts
+from .training.many_small.settings import WGANSchedule as WGANSchedule
+from .training.many_small.settings import WGANSettings as WGANSettings

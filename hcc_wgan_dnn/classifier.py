@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from common.augmenters.sampling import share_out
-from common.base import BOOLEAN, PRESET, Classifier, Constraints, checks_samples
+from common.base import BOOLEAN, Classifier, Constraints, checks_samples
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
 from common.errors import require_count
@@ -18,9 +19,11 @@ from common.models.trained_mlp import TrainedMLP
 from common.presets import resolve
 from common.progress import Progress, silent
 from common.saving.state import Saved
+from common.training.callbacks import Callbacks, use_callbacks
 from common.training.many_small.settings import MLPJob
+from common.training.monitoring import history_table
 from hcc_wgan_dnn.filtered_wgan import FilteredWGAN
-from hcc_wgan_dnn.presets import CLASSIFIERS, ClassifierConfig
+from hcc_wgan_dnn.presets import PRESETS, Config
 
 _CHECK_ROWS = 1024
 
@@ -30,7 +33,7 @@ class WGANDNNClassifier(Classifier):
 
     Parameters
     ----------
-    preset : {"paper", "default"}, optional
+    preset : {"paper", "default"} or Config, optional
         The paper trains on 4,000 synthetic rows a class and no real ones. The default adds the
         real rows, and stops both the generators and the network by itself.
     iterations, critic_updates : int, optional
@@ -50,6 +53,8 @@ class WGANDNNClassifier(Classifier):
     augmenter_ : FilteredWGAN
     network_ : TrainedMLP
         Its `to_keras()` gives the Keras model.
+    history_ : DataFrame
+        The losses of the GANs and of the network, at each check.
 
     Examples
     --------
@@ -60,9 +65,9 @@ class WGANDNNClassifier(Classifier):
     True
     """
 
+    presets = PRESETS
     modalities = (Modality.TABLE,)
     parameter_constraints: ClassVar[Constraints] = {
-        "preset": PRESET,
         "intensities": BOOLEAN,
         "rows_per_class": require_count,
         "network_iterations": require_count,
@@ -75,7 +80,7 @@ class WGANDNNClassifier(Classifier):
     def __init__(
         self,
         *,
-        preset: str | None = None,
+        preset: str | Config | None = None,
         iterations: int | None = None,
         critic_updates: int | None = None,
         rows_per_class: int | None = None,
@@ -93,9 +98,19 @@ class WGANDNNClassifier(Classifier):
         self.checkpoint_dir = checkpoint_dir
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
-        self.fit_many([self], [(X, y)], progress=progress)
+    def fit(
+        self, X: Any, y: Any = None, *, progress: Progress = silent, callbacks: Callbacks = None
+    ) -> Self:
+        """Train the generators and then the network. Keras's `callbacks` watch both."""
+        with use_callbacks(callbacks):
+            self.fit_many([self], [(X, y)], progress=progress)
         return self
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """The GANs' rows, and then those of the network, whose `score` is its loss on fresh rows."""
+        network = history_table({"classifier": self.network_.history})
+        return pd.concat([self.augmenter_.history_, network], ignore_index=True)
 
     @classmethod
     def fit_many(
@@ -138,11 +153,14 @@ class WGANDNNClassifier(Classifier):
         """Rows as the network sees them."""
         return self.augmenter_.encoder_.transform(self.intensities_.transform(X))
 
-    def config(self) -> ClassifierConfig:
-        config = resolve(CLASSIFIERS, self.get_params())
+    def config(self) -> Config:
+        """The settings that `fit` uses: the preset, with the options that were given."""
+        config = resolve(PRESETS, self.get_params())
+        if self.iterations is not None:
+            config = config.changed(wgan={"patience": None})
         if self.network_iterations is None:
             return config
-        return replace(config, network=replace(config.network, patience=None))
+        return config.changed(network={"patience": None})
 
     def _scaled_peaks(self, dataset: Dataset) -> list[Any]:
         return [] if self.intensities is False else dataset.spec.peaks
@@ -156,7 +174,7 @@ class WGANDNNClassifier(Classifier):
             log=config.log,
         ).fit(dataset)
         self.augmenter_ = FilteredWGAN(
-            preset=self.preset,
+            preset=self.preset.wgan if isinstance(self.preset, Config) else self.preset,
             iterations=self.iterations,
             critic_updates=self.critic_updates,
             checkpoint_dir=self.checkpoint_dir,

@@ -8,13 +8,10 @@ import numpy as np
 from common.augmenters.per_class_wgan import DIFFUSED_ROWS, WGANAugmenter
 from common.augmenters.pooled_covariance import PooledCovariance
 from common.augmenters.sampling import split_by_class
-from common.presets import resolve
 from common.saving.state import Saved
 from common.training.many_small.settings import WGANJob
-from hcc_wgan_dnn.presets import GENERATORS
+from hcc_wgan_dnn.presets import WGAN_PRESETS
 
-# A WGAN critic has no threshold of its own: a row passes if it beats this share of the real ones.
-_REAL_ROWS_BEATEN = 0.05
 _MOST_TRIES = 20
 _FEWEST_PER_TRY = 256
 
@@ -27,7 +24,9 @@ class FilteredWGAN(WGANAugmenter):
 
     Parameters
     ----------
-    preset, iterations, critic_updates, learning_rate, checkpoint_dir
+    preset : {"paper", "default"} or WGANConfig, optional
+        Such as a changed copy of `PRESETS["paper"].wgan`.
+    iterations, critic_updates, learning_rate, checkpoint_dir
         As for `WGANMTD`.
     task, n_samples, sampling_strategy, random_state
         As for `GaussianAugmenter`.
@@ -38,13 +37,15 @@ class FilteredWGAN(WGANAugmenter):
         After sampling, the share of each class's rows that passed.
     """
 
+    presets = WGAN_PRESETS
+
     origins_: Saved[list[np.ndarray]]
     span_: Saved[np.ndarray]
     reference_rows_: Saved[list[np.ndarray]]
     kept_share_: Saved[dict[Any, float]]
 
     def _gan_jobs(self, rows: np.ndarray, y: np.ndarray) -> list[WGANJob]:
-        config = resolve(GENERATORS, self.get_params())
+        config = self.config()
         targets = split_by_class(rows, y)
         if config.pull is not None:
             spread = PooledCovariance.fit(rows, y, self.encoder_.steps(), config.most_shrinkage)
@@ -65,15 +66,12 @@ class FilteredWGAN(WGANAugmenter):
         ]
         self.reference_rows_ = [part[:DIFFUSED_ROWS].astype(np.float32) for part in scaled]
         self.kept_share_ = {}
-        shape, schedule = (
-            config.shape(self.encoder_.network_width()),
-            self._schedule(config.schedule),
-        )
-        return [WGANJob(part, shape, schedule, self._seed()) for part in scaled]
+        return self._jobs(config.shape(self.encoder_.network_width()), scaled)
 
     def _sample(self, code: int, count: int) -> np.ndarray:
         gan, name = self.gans_[code], self.classes_.tolist()[code]
-        threshold = np.quantile(gan.criticise(self.reference_rows_[code]), _REAL_ROWS_BEATEN)
+        real_scores = gan.criticise(self.reference_rows_[code])
+        threshold = np.quantile(real_scores, self.config().filter_quantile)
         rows, ranks = np.empty((0, gan.width)), np.empty(0)
         tried = passed = 0
         for _ in range(_MOST_TRIES):

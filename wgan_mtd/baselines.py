@@ -15,7 +15,7 @@ from common.progress import Progress
 from common.saving.state import Saved
 from common.training.many_small.settings import WGANJob
 from wgan_mtd.bounds import Bounds, mtd_bounds, published_bounds, row_limits
-from wgan_mtd.presets import MTD_PRESETS, PRESETS
+from wgan_mtd.presets import MTD_PRESETS, PRESETS, MTDConfig
 
 
 class MTD(TableAugmenter):
@@ -23,13 +23,14 @@ class MTD(TableAugmenter):
 
     Parameters
     ----------
-    preset : {"paper", "default"}, optional
+    preset : {"paper", "default"} or MTDConfig, optional
     distribution : {"triangular", "uniform"}, optional
         Triangular by default, and uniform under `preset="paper"`.
     task, n_samples, sampling_strategy, random_state
         As for `GaussianAugmenter`.
     """
 
+    presets = MTD_PRESETS
     parameter_constraints: ClassVar[Constraints] = {"distribution": one_of("uniform", "triangular")}
 
     distribution_: Saved[str]
@@ -39,7 +40,7 @@ class MTD(TableAugmenter):
     def __init__(
         self,
         *,
-        preset: str | None = None,
+        preset: str | MTDConfig | None = None,
         distribution: str | None = None,
         task: str | None = None,
         n_samples: int | None = None,
@@ -99,8 +100,8 @@ class WGAN(WGANAugmenter):
         As for `GaussianAugmenter`.
     """
 
+    presets = PRESETS
+
     def _gan_jobs(self, rows: np.ndarray, y: np.ndarray) -> list[WGANJob]:
-        config = resolve(PRESETS, self.get_params())
-        shape = config.shape(self.encoder_.network_width(), "linear")
-        schedule = self._schedule(config.schedule)
-        return [WGANJob(part, shape, schedule, self._seed()) for part in split_by_class(rows, y)]
+        shape = self.config().shape(self.encoder_.network_width(), "linear")
+        return self._jobs(shape, split_by_class(rows, y))

@@ -8,7 +8,6 @@ import pandas as pd
 from common.augmenters.per_class_wgan import DIFFUSED_ROWS, WGANAugmenter
 from common.augmenters.pooled_covariance import PooledCovariance
 from common.augmenters.sampling import split_by_class
-from common.presets import resolve
 from common.saving.state import Saved
 from common.training.many_small.settings import WGANJob
 from wgan_mtd.bounds import Bounds, mtd_bounds, published_bounds, row_limits
@@ -34,8 +33,8 @@ class WGANMTD(WGANAugmenter):
 
     Parameters
     ----------
-    preset : {"paper", "default"}, optional
-        The published recipe, or the best that we have measured.
+    preset : {"paper", "default"} or Config, optional
+        The published recipe, the best that we have measured, or a changed copy from `PRESETS`.
     iterations : int, optional
         Generator updates. Giving it turns the stopping rule off.
     critic_updates : int, optional
@@ -50,6 +49,8 @@ class WGANMTD(WGANAugmenter):
     ----------
     gans_ : list of TrainedWGAN
         One for each class, with its `history` and `to_keras()`.
+    history_ : DataFrame
+        All their losses.
 
     Examples
     --------
@@ -59,6 +60,8 @@ class WGANMTD(WGANAugmenter):
     >>> X_more.shape
     (115, 4)
     """
+
+    presets = PRESETS
 
     bounds_: Saved[list[Bounds]]
     origins_: Saved[list[np.ndarray]]
@@ -77,7 +80,7 @@ class WGANMTD(WGANAugmenter):
         return pd.concat(frames, keys=self.classes_.tolist(), names=["class", "column"])
 
     def _gan_jobs(self, rows: np.ndarray, y: np.ndarray) -> list[WGANJob]:
-        config = resolve(PRESETS, self.get_params())
+        config = self.config()
         targets = split_by_class(rows, y)
         if config.pull is None:
             self.bounds_ = [published_bounds(rows, self.encoder_)] * len(targets)
@@ -98,13 +101,13 @@ class WGANMTD(WGANAugmenter):
                 kept = spread.screened(candidates, code, count)
                 targets[code] = np.clip(kept, bounds.low, bounds.high)
         shape = config.shape(self.encoder_.network_width(), "membership")
-        schedule = self._schedule(config.schedule)
         # Each GAN works around its own class's mean, which a critic with small weights needs.
         self.origins_ = [target.mean(axis=0) for target in targets]
-        return [
-            WGANJob(target - origin, shape, schedule, self._seed(), bounds.stacked() - origin)
-            for target, origin, bounds in zip(targets, self.origins_, self.bounds_, strict=True)
-        ]
+        return self._jobs(
+            shape,
+            [target - origin for target, origin in zip(targets, self.origins_, strict=True)],
+            [own.stacked() - at for own, at in zip(self.bounds_, self.origins_, strict=True)],
+        )
 
     def _placed(self, generated: Any, code: int) -> Any:
         return generated + self.origins_[code]

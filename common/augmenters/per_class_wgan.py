@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from common.augmenters.base import Encoded
@@ -14,21 +14,16 @@ from common.augmenters.table import TableAugmenter
 from common.base import Constraints
 from common.errors import require_count, require_positive
 from common.files import PathLike
+from common.models.specs import WGANShape
 from common.models.trained_wgan import TrainedWGAN
+from common.presets import resolve
 from common.progress import Progress
 from common.saving.state import Saved
-from common.training.many_small.settings import WGANJob, WGANSchedule
+from common.training.many_small.settings import WGANJob, WGANSettings
+from common.training.monitoring import history_table
 
 DIFFUSED_ROWS = 512
 """How many diffused rows stand for a small class in front of the critic."""
-DIFFUSED_SCHEDULE = WGANSchedule(
-    iterations=2000,
-    critic_updates=3,
-    learning_rate=0.01,
-    clip=0.1,
-    averaging=0.98,
-    patience=2,
-)
 
 _POOR_MISMATCH = 0.15
 
@@ -47,7 +42,7 @@ class WGANAugmenter(TableAugmenter):
     def __init__(
         self,
         *,
-        preset: str | None = None,
+        preset: str | WGANSettings | None = None,
         iterations: int | None = None,
         critic_updates: int | None = None,
         learning_rate: float | None = None,
@@ -68,6 +63,19 @@ class WGANAugmenter(TableAugmenter):
         self.critic_updates = critic_updates
         self.learning_rate = learning_rate
         self.checkpoint_dir = checkpoint_dir
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """At each check of each class's GAN: its losses, and as `score` its mismatch."""
+        names = map(self._gan_name, range(len(self.gans_)))
+        return history_table(
+            {name: gan.history for name, gan in zip(names, self.gans_, strict=True)}
+        )
+
+    def config(self) -> Any:
+        """The settings that `fit` uses: the preset, with the options that were given."""
+        config = resolve(self.presets, self.get_params())
+        return config if self.iterations is None else config.changed(patience=None)
 
     def quality_warnings(self) -> list[str]:
         """A sentence for each class whose generator is far from the rows that it should match."""
@@ -124,8 +132,26 @@ class WGANAugmenter(TableAugmenter):
         gan = self.gans_[code]
         return gan.generate(balanced_normal(count, gan.shape.noise_width, self.rng_))
 
-    def _schedule(self, schedule: WGANSchedule) -> WGANSchedule:
-        return schedule if self.iterations is None else replace(schedule, patience=None)
+    def _jobs(
+        self,
+        shape: WGANShape,
+        targets: Sequence[np.ndarray],
+        bounds: Sequence[np.ndarray] | None = None,
+    ) -> list[WGANJob]:
+        """One for each class's target rows."""
+        config = self.config()
+        return [
+            WGANJob(
+                rows,
+                shape,
+                config.schedule,
+                seed=int(self.rng_.integers(2**63)),
+                bounds=bounds[code] if bounds else None,
+                parts=config,
+                name=self._gan_name(code),
+            )
+            for code, rows in enumerate(targets)
+        ]
 
-    def _seed(self) -> int:
-        return int(self.rng_.integers(2**63))
+    def _gan_name(self, code: int) -> str:
+        return f"class {self.classes_[code]}"

@@ -22,6 +22,7 @@ from common.errors import InputError, TrainingError
 from common.features.column_encoder import ColumnEncoder
 from common.limits import require_within
 from common.models.gaussian_process import GaussianProcess
+from common.presets import resolve
 from common.saving.state import Saved
 
 
@@ -80,7 +81,7 @@ class TableAugmenter(Augmenter, BaseSampler):
 
     def _labels_by_teacher(self) -> bool:
         """Whether a numeric target is predicted. Controls and published recipes generate it."""
-        return getattr(self, "preset", "paper") != "paper"
+        return bool(self.presets) and resolve(self.presets, self.get_params()).predicts_target
 
     def _start_fit(self, X: Any, y: Any, **options: Any) -> Dataset:
         if self.sampling_strategy is not None and self.task is None:

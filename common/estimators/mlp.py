@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from common.estimators.base import FeatureClassifier
 from common.models.trained_mlp import TrainedMLP
 from common.progress import Progress, silent
 from common.saving.state import Saved
+from common.training.callbacks import Callbacks, use_callbacks
 from common.training.many_small.settings import MLPJob, MLPSchedule
+from common.training.monitoring import history_table
 
 _SHARED_LENGTH = 1024
 
@@ -23,9 +26,14 @@ class NetworkClassifier(FeatureClassifier):
         self.iterations = iterations
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.fit_many([self], [(X, y)])
+    def fit(self, X: np.ndarray, y: np.ndarray, *, callbacks: Callbacks = None) -> Self:
+        with use_callbacks(callbacks):
+            self.fit_many([self], [(X, y)])
         return self
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        return history_table({"classifier": self.network_.history})
 
     @classmethod
     def fit_many(

@@ -11,15 +11,19 @@ from common.models.network import Network
 Shape = tuple[int | None, ...]
 
 
-def built(name: str, build: Callable[[], Any], seed: int, takes: Shape, gives: Shape) -> Any:
-    """What `build` returns, if it maps one sample of shape `takes` to one of shape `gives`."""
-    # Layers with no seed of their own take one from Python's generator.
+def seeded(build: Callable[[], Any], seed: int) -> Any:
+    """Layers with no seed of their own take one from Python's generator."""
     state = random.getstate()
     random.seed(seed)
     try:
-        model = build()
+        return build()
     finally:
         random.setstate(state)
+
+
+def built(name: str, build: Callable[[], Any], seed: int, takes: Shape, gives: Shape) -> Any:
+    """What `build` returns, if it maps one sample of shape `takes` to one of shape `gives`."""
+    model = seeded(build, seed)
     if not isinstance(model, keras.Model) or len(getattr(model, "inputs", None) or ()) != 1:
         raise InputError(f"{name} must be a Keras model that starts with one keras.Input")
     found = [tuple(tensor.shape[1:]) for tensor in (*model.inputs, *model.outputs)]

@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,15 +29,17 @@ class Network:
         return cls(architecture, model.get_weights() if weights is None else weights)
 
     def to_keras(self) -> Any:
-        from common.backend import keras
-
-        config = json.loads(self.architecture, object_hook=_refuse_code)
-        model = keras.saving.deserialize_keras_object(config, safe_mode=True)
+        model = _untrained(self.architecture)
         model.set_weights(self.weights)
         return model
 
     def __call__(self, inputs: Any) -> np.ndarray:
         return self._forward(inputs).numpy()
+
+    def run_shared(self, inputs: np.ndarray) -> np.ndarray:
+        """For small networks of one architecture, which then share a traced function."""
+        outputs = _shared_forward(self.architecture)(self.weights, inputs.astype(np.float32))
+        return outputs.numpy().astype(float)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"architecture": self.architecture, "weights": self.weights}
@@ -51,6 +53,35 @@ class Network:
         spec = input_spec(model)
         traced = tf.function(lambda batch: model(batch), [spec], autograph=False)
         return lambda batch: traced(as_tensor(batch, spec))
+
+
+def _untrained(architecture: str) -> Any:
+    from common.backend import keras
+
+    config = json.loads(architecture, object_hook=_refuse_code)
+    try:
+        return keras.saving.deserialize_keras_object(config, safe_mode=True)
+    except TypeError as error:
+        if missing := re.search(r"Could not locate (?:class|function) ('[^']+')", str(error)):
+            raise InputError(
+                f"a network uses {missing[1]}; first import the code that registers it with Keras"
+            ) from error
+        raise
+
+
+@lru_cache(4)
+def _shared_forward(architecture: str) -> Any:
+    from common.backend import keras, tf
+    from common.models.tensors import input_spec
+
+    model = _untrained(architecture)
+
+    def forward(weights: list[Any], batch: Any) -> Any:
+        with keras.StatelessScope(list(zip(model.weights, weights, strict=True))):
+            return model(batch)
+
+    specs = [tf.TensorSpec(weight.shape, weight.dtype) for weight in model.weights]
+    return tf.function(forward, [specs, input_spec(model)], autograph=False)
 
 
 def _refuse_code(config: dict[str, Any]) -> dict[str, Any]:

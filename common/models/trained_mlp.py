@@ -20,7 +20,7 @@ class TrainedMLP:
     sizes: tuple[int, ...]
     weights: list[np.ndarray]
     history: list[dict[str, float]]
-    """At each check: `step`, the training `loss`, and the loss on the check rows as `score`."""
+    """At each check: `step`, the training `loss`, and the loss on any check rows as `score`."""
 
     def outputs(self, rows: np.ndarray) -> np.ndarray:
         return dense_forward(self.weights, rows)

@@ -1,4 +1,4 @@
-"""A trained WGAN as plain arrays, which runs without TensorFlow."""
+"""A trained WGAN as plain arrays. Only a user's own networks need TensorFlow to run."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from common.models.network import Network
 from common.models.specs import WGANShape
 from common.models.trained_mlp import dense_forward
 
@@ -21,6 +22,8 @@ class TrainedWGAN:
     """The iteration whose weights were kept."""
     history: list[dict[str, float]]
     """At each check: `step`, `critic_loss`, `generator_loss`, and the mismatch as `score`."""
+    own_generator: Network | None = None
+    own_critic: Network | None = None
 
     @property
     def mismatch(self) -> float:
@@ -28,6 +31,8 @@ class TrainedWGAN:
         return next(check["score"] for check in self.history if check["step"] == self.iterations)
 
     def generate(self, noise: np.ndarray) -> np.ndarray:
+        if self.own_generator:
+            return self.own_generator.run_shared(noise)[:, : self.width]
         shape, weights = self.shape, self.generator_weights
         rows = dense_forward(weights[:4], noise[:, : shape.latent])
         if shape.column_noise:
@@ -41,13 +46,22 @@ class TrainedWGAN:
 
     def criticise(self, rows: np.ndarray) -> np.ndarray:
         """Higher scores look more real to the critic."""
+        if self.own_critic:
+            unused = self.shape.width - rows.shape[1]
+            return self.own_critic.run_shared(np.pad(rows, [(0, 0), (0, unused)]))[:, 0]
         return dense_forward(self.critic_weights, rows)[:, 0]
 
     def to_keras(self) -> tuple[Any, Any]:
         """The generator and critic as Keras models of their own."""
-        from common.models.wgan import build_wgan
+        from common.models.wgan import build_critic, generator_of
 
-        generator, critic = build_wgan(self.shape)
-        generator.set_weights([*self.generator_weights, *self.bounds])
+        if self.own_generator:
+            generator = self.own_generator.to_keras()
+        else:
+            generator = generator_of(self.shape)
+            generator.set_weights([*self.generator_weights, *self.bounds])
+        if self.own_critic:
+            return generator, self.own_critic.to_keras()
+        critic = build_critic(self.shape.width, units=self.shape.critic_units, seed=0)
         critic.set_weights(self.critic_weights)
         return generator, critic

@@ -6,7 +6,6 @@ import numpy as np
 
 from common.backend import keras
 from common.errors import require_choice
-from common.models.initializers import glorot, layer_seeds
 from common.models.layers import ColumnScale, InverseMembership
 from common.models.mlp import build_mlp
 from common.models.specs import WGANShape
@@ -34,13 +33,7 @@ def build_wgan_generator(
     seed : int, optional
     """
     require_choice("output", output, ("linear", "sigmoid", "tanh"))
-    seeds, noise = layer_seeds(seed), keras.Input((latent + column_noise * n_columns,))
-    shared = noise[:, :latent] if column_noise else noise
-    hidden = keras.layers.Dense(units, "relu", **glorot(seeds))(shared)
-    rows = keras.layers.Dense(n_columns, **glorot(seeds))(hidden)
-    if column_noise:
-        rows += ColumnScale()(noise[:, latent:])
-    return keras.Model(noise, keras.layers.Activation(output)(rows), name="generator")
+    return _generator(build_mlp((latent, units, n_columns), seed=seed), column_noise, output)
 
 
 def build_mtd_generator(bounds: Any, **options: Any) -> keras.Model:
@@ -53,11 +46,7 @@ def build_mtd_generator(bounds: Any, **options: Any) -> keras.Model:
     **options
         `latent`, `units`, `column_noise` and `seed`, as for `build_wgan_generator`.
     """
-    generator = build_wgan_generator(np.shape(bounds)[1], output="tanh", **options)
-    to_rows = InverseMembership()
-    rows = to_rows(generator.output)
-    to_rows.bounds.assign(np.asarray(bounds, np.float32))
-    return keras.Model(generator.input, rows, name="generator")
+    return _bounded(build_wgan_generator(np.shape(bounds)[1], output="tanh", **options), bounds)
 
 
 def build_critic(n_columns: int, *, units: int = 32, seed: int | None = None) -> keras.Model:
@@ -74,12 +63,29 @@ def build_critic(n_columns: int, *, units: int = 32, seed: int | None = None) ->
     return critic
 
 
-def build_wgan(shape: WGANShape) -> tuple[keras.Model, keras.Model]:
-    """The generator and critic that `shape` describes, for weights and bounds to be put into."""
-    options: dict[str, Any] = {"latent": shape.latent, "units": shape.generator_units, "seed": 0}
-    options["column_noise"] = shape.column_noise
-    if shape.output == "membership":
-        generator = build_mtd_generator(np.outer([-1, 0, 1], np.ones(shape.width)), **options)
-    else:
-        generator = build_wgan_generator(shape.width, output=shape.output, **options)
-    return generator, build_critic(shape.width, units=shape.critic_units, seed=2)
+def generator_of(shape: WGANShape, body: keras.Model | None = None) -> keras.Model:
+    """The generator that `shape` describes, for weights and bounds to be put into.
+
+    A `body`, from the latent noise to a row, takes the place of the two dense layers.
+    """
+    body = body or build_mlp((shape.latent, shape.generator_units, shape.width), seed=0)
+    if shape.output != "membership":
+        return _generator(body, shape.column_noise, shape.output)
+    bounds = np.outer([-1, 0, 1], np.ones(shape.width))
+    return _bounded(_generator(body, shape.column_noise, "tanh"), bounds)
+
+
+def _generator(body: keras.Model, column_noise: bool, output: str) -> keras.Model:
+    latent, n_columns = body.inputs[0].shape[1], body.outputs[0].shape[1]
+    noise = keras.Input((latent + column_noise * n_columns,))
+    rows = body(noise[:, :latent] if column_noise else noise)
+    if column_noise:
+        rows += ColumnScale()(noise[:, latent:])
+    return keras.Model(noise, keras.layers.Activation(output)(rows), name="generator")
+
+
+def _bounded(generator: keras.Model, bounds: Any) -> keras.Model:
+    to_rows = InverseMembership()
+    rows = to_rows(generator.output)
+    to_rows.bounds.assign(np.asarray(bounds, np.float32))
+    return keras.Model(generator.input, rows, name="generator")

@@ -100,7 +100,7 @@ def test_the_compiled_loop_matches_a_plain_eager_loop(case):
 def test_each_update_leaves_the_other_network_unchanged():
     run = start_run(job())
     state, constants = tf.nest.map_structure(tf.constant, (run.state, run.constants))
-    step = wgan_step.WGANStep(SHAPE, SCHEDULE)
+    step = run.program
     for train, moved, still in (
         (step.train_critic, "critic", "generator"),
         (step.train_generator, "generator", "critic"),

@@ -11,6 +11,7 @@ from tensorflow.python.framework import func_graph, kernels
 from common.backend import tf
 from common.models.specs import InputShape, WGANShape
 from common.training.many_small import mlp, wgan
+from common.training.many_small.programs import stacked
 from common.training.many_small.settings import MLPJob, MLPSchedule, WGANJob, WGANSchedule
 from rmdl_aug import DCGANAugmenter, PairAugmenter
 from tests.rmdl_aug.test_members import RATES, SPEC, TEXT, learner_for
@@ -110,5 +111,5 @@ def test_the_stacked_programs_of_small_models_compile_for_a_gpu():
     ):
         stack = tf.nest.map_structure(lambda leaf: np.stack([leaf] * 2), (run.state, run.constants))
         with traced_operations() as operations:
-            run.program._stack.get_concrete_function(*stack, tf.constant(1))
+            stacked(run.program).get_concrete_function(*stack, tf.constant(1))
         assert without_a_kernel(operations, ["XLA_GPU_JIT"]) == set()

@@ -12,12 +12,12 @@ from common.models.trained_wgan import TrainedWGAN
 from common.training.many_small.settings import WGANJob
 from common.training.many_small.wgan import train_wgans
 from hcc_wgan_dnn import FilteredWGAN, RelativeIntensities, WGANDNNClassifier
-from hcc_wgan_dnn.presets import GENERATORS
+from hcc_wgan_dnn.presets import WGAN_PRESETS
 from tests.common.test_wgan_trainer import assert_same_weights, plain_eager_loop
 
 
 def test_the_paper_preset_has_the_published_networks_and_100_updates_to_1():
-    paper = GENERATORS["paper"]
+    paper = WGAN_PRESETS["paper"]
     rows = np.random.default_rng(0).uniform(size=(13, 42))
     job = WGANJob(rows, paper.shape(42), replace(paper.schedule, iterations=2), 0)
     (fast,) = train_wgans([job])

@@ -9,7 +9,7 @@ from common.data.dataset import Dataset
 from common.evaluation.splits import draw_split
 from common.evaluation.statistics.significance import paired_p_value, stars, summarise
 from common.io.named_datasets import load_table
-from common.training.many_small.wgan import program_for
+from common.training.many_small import programs
 from wgan_mtd import WGANMTD, reproduce
 from wgan_mtd.presets import PRESETS
 
@@ -55,15 +55,13 @@ def test_fitting_together_equals_fitting_alone(wine):
 
 
 def assert_compiles_once(dataset):
-    programs = set()
+    programs.recent.clear()
+    compiled = set()
     for seed in range(4):
         train, _ = draw_split(dataset, 20, seed)
-        fitted = WGANMTD(random_state=seed, iterations=5 + seed).fit(
-            dataset.X.iloc[train], dataset.y[train]
-        )
-        program = program_for(fitted.gans_[0].shape, PRESETS["default"].schedule)
-        programs.add((program, program.traces))
-    assert len(programs) == 1
+        WGANMTD(random_state=seed, iterations=5 + seed).fit(dataset.X.iloc[train], dataset.y[train])
+        compiled |= set(programs.recent.values())
+    assert len(compiled) == 1
 
 
 def test_new_seeds_and_splits_do_not_compile_again():

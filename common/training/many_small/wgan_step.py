@@ -1,25 +1,23 @@
 """One WGAN iteration, written for one model as pure functions of its weights."""
 
-from functools import cache
-from typing import Any
+from dataclasses import dataclass
 
 from common.backend import tf
 from common.models.specs import WGANShape
-from common.models.wgan import build_wgan
 from common.training.many_small import noise
-from common.training.many_small.loop import Tree, repeat
-from common.training.many_small.optimizers import Weights, moving_average, rmsprop
+from common.training.many_small.loop import repeat
+from common.training.many_small.optimizers import Weights, descend, moving_average
+from common.training.many_small.programs import Tree
 from common.training.many_small.settings import WGANSchedule
+from common.training.many_small.wgan_parts import Parts
 
 # What each of an iteration's keys is for.
-CRITIC_NOISE, GENERATOR_NOISE, REAL_ROWS, MIXING = range(4)
+CRITIC_NOISE, GENERATOR_NOISE, REAL_ROWS, MIXING, DROPOUT = range(5)
 _ROWS_CHECKED = 256
 _DIRECTIONS_CHECKED = 32
 
-templates = cache(build_wgan)
-"""One generator and critic for each shape, called statelessly with each GAN's own weights."""
 
-
+@dataclass(frozen=True)
 class WGANStep:
     """`state` holds weights, optimiser slots and the iteration count; `constants` holds the rest.
 
@@ -27,88 +25,143 @@ class WGANStep:
     every batch is all of them, with as many generated rows; otherwise batches are drawn at random.
     """
 
-    def __init__(self, shape: WGANShape, schedule: WGANSchedule) -> None:
-        self.shape, self.schedule = shape, schedule
-        self.generator, self.critic = templates(shape)
+    shape: WGANShape
+    schedule: WGANSchedule
+    parts: Parts
 
-    def advance(self, state: Tree, constants: Tree, steps: tf.Tensor) -> tuple[Tree, Tree]:
+    def __call__(self, state: Tree, constants: Tree, steps: tf.Tensor) -> tuple[Tree, Tree]:
         state, losses = repeat(
             lambda state: self.iteration(state, constants), state, steps, tf.zeros(2)
         )
         critic_loss, generator_loss = tf.unstack(losses)
-        score = self.mismatch(state["average"], constants)
+        score = self.mismatch(state, constants)
         return state, {"critic_loss": critic_loss, "generator_loss": generator_loss, "score": score}
 
     def iteration(self, state: Tree, constants: Tree) -> tuple[Tree, tf.Tensor]:
-        key = noise.fold(constants["key"], state["iteration"])
+        key, shares = noise.fold(constants["key"], state["iteration"]), constants["shares"]
         state, real = self.train_critic(state, constants, key)
-        state, fake_score = self.train_generator(state, constants, key)
-        real_score = self._mean_score(state["critic"], real, self.row_weights(constants))
-        state = state | {"iteration": state["iteration"] + 1}
-        return state, tf.stack([fake_score - real_score, -fake_score])
+        state, fake_scores = self.train_generator(state, constants, key)
+        real_scores = self.parts.critic(state["critic"], state["critic_buffers"], real)[0]
+        losses = [
+            self.critic_loss(real_scores, fake_scores, shares),
+            self.generator_loss(fake_scores, shares),
+        ]
+        return state | {"iteration": state["iteration"] + 1}, tf.stack(losses)
 
     def train_critic(self, state: Tree, constants: Tree, key: tf.Tensor) -> tuple[Tree, tf.Tensor]:
         """All of one iteration's critic updates. Also returns the last real batch."""
-        updates, weights = self.schedule.critic_updates, self.row_weights(constants)
+        updates = self.schedule.critic_updates
         # The generator stands still meanwhile, so one call makes every update's fresh rows.
-        fakes = self.generate(
-            state["generator"], constants, self.row_keys(key, CRITIC_NOISE, constants)
+        fakes, *_ = self.generate(
+            state["generator"], state, constants, self.row_keys(key, CRITIC_NOISE, constants)
         )
         real_keys, mixing_keys = (self.row_keys(key, use, constants) for use in (REAL_ROWS, MIXING))
+        # Paper 1 learns from the real rows and then from the generated ones.
+        sides = [("real",), ("fake",)] if self.schedule.split_updates else [("real", "fake")]
 
-        def body(update: tf.Tensor, critic: Weights, slots: list[Weights]) -> tuple:
-            real = self.real_batch(constants, tf.gather(real_keys, update))
-            fake = tf.gather(fakes, update)
-            # As in both papers, real rows carry -1 and generated rows +1.
-            batches = [(real, -weights), (fake, weights)]
-            if not self.schedule.split_updates:
-                batches = [(tf.concat([real, fake], 0), tf.concat([-weights, weights], 0))]
-            for rows, signs in batches:
-                with tf.GradientTape() as tape:
-                    tape.watch(critic)
-                    loss = self._mean_score(critic, rows, signs)
-                    if self.schedule.penalty:
-                        share = noise.uniform(tf.gather(mixing_keys, update))[:, None]
-                        loss += self._penalty(critic, fake + share * (real - fake), weights)
-                critic, slots = rmsprop(
-                    critic, tape.gradient(loss, critic), slots, constants["rate"]
-                )
-                if clip := self.schedule.clip:
-                    critic = [tf.clip_by_value(weight, -clip, clip) for weight in critic]
-            return update + 1, critic, slots
+        def body(update: tf.Tensor, critic: Tree) -> tuple:
+            batch = {
+                "real": self.real_batch(constants, tf.gather(real_keys, update)),
+                "fake": tf.gather(fakes, update),
+                "mixing": noise.uniform(tf.gather(mixing_keys, update))[:, None],
+            }
+            for number, learned in enumerate(sides):
+                done = (state["iteration"] * updates + update) * len(sides) + number
+                dropout_key = noise.fold(noise.fold(key, DROPOUT), done + 1)
+                critic = self.update_critic(critic, constants, batch, learned, done, dropout_key)
+            return update + 1, critic
 
-        start = (0, state["critic"], state["critic_slots"])
-        _, critic, slots = tf.while_loop(lambda update, *_: update < updates, body, start)
-        last_real = self.real_batch(constants, real_keys[-1])
-        return state | {"critic": critic, "critic_slots": slots}, last_real
+        start = {name: state[name] for name in ("critic", "critic_buffers", "critic_slots")}
+        _, critic = tf.while_loop(lambda update, _: update < updates, body, (0, start))
+        return state | critic, self.real_batch(constants, real_keys[-1])
+
+    def update_critic(
+        self,
+        state: Tree,
+        constants: Tree,
+        batch: Tree,
+        learned: tuple[str, ...],
+        done: tf.Tensor,
+        key: tf.Tensor,
+    ) -> Tree:
+        """One update, from the sides of the batch that are named in `learned`."""
+        critic, weights, buffers = self.parts.critic, state["critic"], state["critic_buffers"]
+        unlearned = {"real", "fake"}.difference(learned)
+        scores = {side: critic(weights, buffers, batch[side])[0] for side in unlearned}
+        with tf.GradientTape() as tape:
+            tape.watch(weights)
+            rows = tf.concat([batch[side] for side in learned], 0)
+            outputs, buffers, loss = critic(weights, buffers, rows, key)
+            scores |= dict(zip(learned, tf.split(outputs, len(learned)), strict=True))
+            loss += self.critic_loss(scores["real"], scores["fake"], constants["shares"])
+            if self.schedule.penalty:
+                loss += self.gradient_penalty(state, batch, constants["shares"])
+        weights, slots = self._descend(
+            weights,
+            tape.gradient(loss, weights),
+            state["critic_slots"],
+            constants["rates"][1],
+            done,
+        )
+        if clip := self.schedule.clip:
+            weights = [tf.clip_by_value(weight, -clip, clip) for weight in weights]
+        weights = critic.constrained(weights)
+        return {"critic": weights, "critic_buffers": buffers, "critic_slots": slots}
 
     def train_generator(
         self, state: Tree, constants: Tree, key: tf.Tensor
     ) -> tuple[Tree, tf.Tensor]:
-        generator, decay = state["generator"], self.schedule.averaging
+        """One update against the frozen critic. Also returns its scores of the generated rows."""
+        weights, done = state["generator"], state["iteration"]
         with tf.GradientTape() as tape:
-            tape.watch(generator)
-            fake = self.generate(
-                generator, constants, self.row_keys(key, GENERATOR_NOISE, constants)[0]
-            )
-            loss = -self._mean_score(state["critic"], fake, self.row_weights(constants))
-        generator, slots = rmsprop(
-            generator, tape.gradient(loss, generator), state["generator_slots"], constants["rate"]
+            tape.watch(weights)
+            keys = self.row_keys(key, GENERATOR_NOISE, constants)[0]
+            fake, buffers, loss = self.generate(weights, state, constants, keys)
+            scores = self.parts.critic(state["critic"], state["critic_buffers"], fake)[0]
+            loss += self.generator_loss(scores, constants["shares"])
+        gradients = tape.gradient(loss, weights)
+        weights, slots = self._descend(
+            weights, gradients, state["generator_slots"], constants["rates"][0], done
         )
-        average = moving_average(state["average"], generator, decay, state["iteration"])
-        return state | {"generator": generator, "generator_slots": slots, "average": average}, -loss
+        weights = self.parts.generator.constrained(weights)
+        return state | {
+            "generator": weights,
+            "generator_buffers": buffers,
+            "generator_slots": slots,
+            "average": moving_average(state["average"], weights, self.schedule.averaging, done),
+        }, scores
 
-    def mismatch(self, generator: Weights, constants: Tree) -> tf.Tensor:
+    def critic_loss(self, real: tf.Tensor, fake: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+        """`shares` is each row's share of a batch's mean; padding has none."""
+        if own := self.parts.critic_loss:
+            return own.function(real[:, 0], fake[:, 0])
+        # As in both papers, real rows carry -1 and generated rows +1.
+        return tf.reduce_sum(fake * shares) - tf.reduce_sum(real * shares)
+
+    def generator_loss(self, fake: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+        if own := self.parts.generator_loss:
+            return own.function(fake[:, 0])
+        return -tf.reduce_sum(fake * shares)
+
+    def gradient_penalty(self, state: Tree, batch: Tree, shares: tf.Tensor) -> tf.Tensor:
+        between = batch["fake"] + batch["mixing"] * (batch["real"] - batch["fake"])
+        with tf.GradientTape() as tape:
+            tape.watch(between)
+            scores = self.parts.critic(state["critic"], state["critic_buffers"], between)[0]
+        slopes = tf.sqrt(tf.reduce_sum(tape.gradient(scores, between) ** 2, axis=1) + 1e-12)
+        return self.schedule.penalty * tf.reduce_sum(shares[:, 0] * (slopes - 1) ** 2)
+
+    def mismatch(self, state: Tree, constants: Tree) -> tf.Tensor:
         """How far generated rows are from the target rows; 0 is a match and 1 is poor.
 
         It is the squared gap in mean and deviation, along every column and some fixed random
         directions, relative to the target's variance.
         """
-        width = self.shape.width
         row_key, direction_key = tf.unstack(noise.split(noise.fold(constants["key"], 2**30), 2))
-        fake = self.generate(generator, constants, noise.split(row_key, _ROWS_CHECKED))
+        keys = noise.split(row_key, _ROWS_CHECKED)
+        fake, *_ = self.generate(state["average"], state, constants, keys, training=False)
         directions = noise.normal(
-            noise.split(noise.split(direction_key, width), _DIRECTIONS_CHECKED)
+            noise.split(noise.split(direction_key, self.shape.width), _DIRECTIONS_CHECKED)
         )
         directions /= tf.sqrt(tf.reduce_sum(constants["columns"]))
         real = constants["rows"]
@@ -121,44 +174,34 @@ class WGANStep:
             gaps.append(tf.reduce_sum(gap) / (tf.reduce_sum(real_variance) + 1e-6))
         return tf.add_n(gaps) / 2
 
-    def generate(self, generator: Weights, constants: Tree, keys: tf.Tensor) -> tf.Tensor:
-        """One row for each key."""
+    def generate(
+        self, weights: Weights, state: Tree, constants: Tree, keys: tf.Tensor, training: bool = True
+    ) -> tuple[tf.Tensor, Weights, tf.Tensor]:
+        """One row for each key, the generator's new buffers, and its regularisers' loss."""
         flat, width = tf.reshape(keys, [-1]), self.shape.noise_width
         # Column noise is used row by row, where the other layout would cost more than it saves.
         if self.shape.column_noise:
             latent = noise.normal(noise.split(flat, width))
         else:
             latent = noise.normal_rows(flat, width)
-        rows = self.generator.stateless_call(generator, constants["bounds"], latent)[0]
-        return tf.reshape(rows * constants["columns"], [*keys.shape, self.shape.width])
+        dropout_key = noise.fold(flat[0], -1) if training else None
+        rows, buffers, loss = self.parts.generator(
+            weights, state["generator_buffers"], latent, dropout_key
+        )
+        return tf.reshape(rows * constants["columns"], [*keys.shape, -1]), buffers, loss
 
     def row_keys(self, key: tf.Tensor, use: int, constants: Tree) -> tf.Tensor:
         """A key for each row of each critic update."""
         per_update = noise.split(noise.fold(key, use), self.schedule.critic_updates)
-        return noise.split(per_update, self._batch_size(constants))
+        return noise.split(per_update, constants["shares"].shape[0])
 
     def real_batch(self, constants: Tree, keys: tf.Tensor) -> tf.Tensor:
         if constants["rows"].shape[0] <= self.schedule.batch_size:
             return constants["rows"]
         return tf.gather(constants["rows"], noise.below(keys, constants["count"]))
 
-    def row_weights(self, constants: Tree) -> tf.Tensor:
-        """Each row's share of a batch's mean; padding has none."""
-        present = tf.cast(tf.range(self._batch_size(constants)) < constants["count"], tf.float32)
-        return present / tf.reduce_sum(present)
-
-    def _batch_size(self, constants: Tree) -> int:
-        return min(constants["rows"].shape[0], self.schedule.batch_size)
-
-    def _scores(self, critic: Weights, rows: tf.Tensor) -> Any:
-        return self.critic.stateless_call(critic, [], rows)[0]
-
-    def _mean_score(self, critic: Weights, rows: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
-        return tf.reduce_sum(self._scores(critic, rows) * weights[:, None])
-
-    def _penalty(self, critic: Weights, between: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
-        with tf.GradientTape() as tape:
-            tape.watch(between)
-            scores = self._scores(critic, between)
-        slopes = tf.sqrt(tf.reduce_sum(tape.gradient(scores, between) ** 2, axis=1) + 1e-12)
-        return self.schedule.penalty * tf.reduce_sum(weights * (slopes - 1) ** 2)
+    def _descend(
+        self, weights: Weights, gradients: Weights, slots: Tree, rate: tf.Tensor, done: tf.Tensor
+    ) -> tuple[Weights, Tree]:
+        optimizer, betas = self.schedule.optimizer, self.schedule.betas
+        return descend(optimizer, weights, gradients, slots, rate, done + 1, betas)
