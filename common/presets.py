@@ -155,6 +155,18 @@ def checked(name: str, kind: Any, value: Any) -> Any:
     return value
 
 
+def differences(settings: Settings, preset: Settings) -> list[str]:
+    """In words, how `settings` departs from `preset`."""
+    found = []
+    for name in _kinds(type(settings)):
+        own, usual = getattr(settings, name), getattr(preset, name)
+        if isinstance(own, Settings):
+            found += [f"{name}.{inner}" for inner in differences(own, usual)]
+        elif own != usual:
+            found.append(f"{name} is {own}, not {usual}")
+    return found
+
+
 def refuse_unknown(name: str, known: Collection[str], prefix: str = "") -> NoReturn:
     close = get_close_matches(str(name), known, n=1)
     hint = f"did you mean {close[0]!r}?" if close else f"there are {', '.join(known)}"

@@ -108,7 +108,7 @@ class WGANDNNClassifier(Classifier):
 
     @property
     def history_(self) -> pd.DataFrame:
-        """The GANs' rows, and then those of the network, whose `score` is its loss on fresh rows."""
+        """The GANs' checks, and then the network's, whose `score` is its loss on fresh rows."""
         network = history_table({"classifier": self.network_.history})
         return pd.concat([self.augmenter_.history_, network], ignore_index=True)
 

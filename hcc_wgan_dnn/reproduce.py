@@ -23,15 +23,21 @@ from hcc_wgan_dnn.classifier import WGANDNNClassifier
 TRAINING_SHARE = 0.6
 _OVERLAP = 1 / TRAINING_SHARE - 1
 SWEEP = (20, 40, 60, 80, 100, 200, 500, 1000, 2000, 3000, 4000)
+PAPER_SWEEP = (*range(20, 100, 20), *range(100, 4001, 100))
 METRICS = ("accuracy", "f_measure", "g_mean")
-# The paper's text gives these cells of Table 3, and these accuracies of Fig. 4.
+# The paper's text gives these cells of Table 3, and these points of Fig. 4.
 PUBLISHED_GRID = {
     ("original", "forest"): (54.84, 56.73, 45.50),
     ("original", "naive_bayes"): (32.26, 12.20, 0.0),
     ("smote", "dnn"): (64.52, 66.05, 63.32),
     ("wgan", "dnn"): (70.97, 70.07, 68.39),
 }
-PUBLISHED_SWEEP = {100: 51.61, 1000: 64.52, 2000: 67.74, 4000: 70.97}
+PUBLISHED_SWEEP = {
+    (100,): (51.61,),
+    (1000,): (64.52,),
+    (2000,): (67.74,),
+    (4000,): (70.97, 70.07, 68.39),
+}
 
 
 @dataclass(frozen=True)
@@ -135,8 +141,7 @@ def sweep(
             {"rows_per_class": size} | metrics.scores(matrix)
             for size, matrix in zip(sizes, matrices, strict=True)
         ]
-    means = pd.DataFrame(records).groupby("rows_per_class", as_index=False).mean()
-    return means.assign(published_accuracy=means["rows_per_class"].map(PUBLISHED_SWEEP))
+    return pd.DataFrame(records).groupby("rows_per_class", as_index=False).mean()
 
 
 def grid(trials: Sequence[Trial], rows_per_class: int, progress: Progress = silent) -> pd.DataFrame:
@@ -147,7 +152,21 @@ def grid(trials: Sequence[Trial], rows_per_class: int, progress: Progress = sile
         for classifier in ("forest", "naive_bayes", "dnn"):
             for source, matrix in zip(sources, trial.confusions_of(classifier, sets), strict=True):
                 records.append({"rows": source, "classifier": classifier} | metrics.scores(matrix))
-    means = pd.DataFrame(records).groupby(["rows", "classifier"], as_index=False).mean()
-    cells = zip(means["rows"], means["classifier"], strict=True)
-    published = [PUBLISHED_GRID.get(cell, (np.nan,) * 3) for cell in cells]
-    return means.join(pd.DataFrame(published, columns=[f"published_{name}" for name in METRICS]))
+    return pd.DataFrame(records).groupby(["rows", "classifier"], as_index=False).mean()
+
+
+def side_by_side(
+    tables: Mapping[str, pd.DataFrame], published: Mapping[tuple, Any]
+) -> pd.DataFrame:
+    """From a `sweep` or a `grid` for each name: a row for each score, and a column for each."""
+    columns = {}
+    for name, table in tables.items():
+        keys = [key for key in table if key not in METRICS]
+        columns[name] = table.set_index(keys).rename_axis(columns="score").stack()
+    result = pd.DataFrame(columns)
+    figures = [
+        dict(zip(METRICS, published.get(cell[:-1], ()), strict=False)).get(cell[-1], np.nan)
+        for cell in result.index
+    ]
+    result.insert(0, "published", figures)
+    return result.reset_index()

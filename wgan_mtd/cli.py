@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -25,14 +25,9 @@ class PaperTable(StrEnum):
     cervical = "cervical"
 
 
-def _augmenter(method: Method, **options: Any) -> Any:
-    import wgan_mtd
-
-    return getattr(wgan_mtd, method.name.replace("_", "").upper())(**options)
-
-
 @app.command()
 @cli.reports_errors
+@cli.configurable("recipe")
 @cli.reading_options()
 def augment(
     file: Annotated[
@@ -52,9 +47,11 @@ def augment(
     plot: Annotated[bool, typer.Option(help="Save a picture beside the table.")] = True,
     save: Annotated[Path | None, typer.Option(help="Also save the fitted augmenter.")] = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
     *,
     reading: cli.Reading,
+    config: cli.RunConfig,
 ) -> None:
     """Write a table's real rows, then virtual ones, and measure whether they help."""
     from common.data.input_spec import Modality
@@ -64,7 +61,9 @@ def augment(
     from common.io.output.table_writer import check_table_fits, check_table_name, write_table
     from common.io.sources import table_dataset
     from common.io.tables.table_reader import read_table
+    from wgan_mtd.presets import MTD_PRESETS, PRESETS
 
+    recipe = config.recipe("recipe", (MTD_PRESETS if method == Method.mtd else PRESETS)[preset])
     roles = {name: reading.pop(name, ()) for name in ("drop", "keep")}
     picture = plot_beside(out, overwrite=overwrite) if plot else None
     check_table_name(out)
@@ -95,10 +94,12 @@ def augment(
         check_table_fits(out, len(table.frame) + (rows or 0), table.frame.shape[1] + 1)
         X, y = table.split(label) if label else (table.frame, None)
 
+        import wgan_mtd
         from wgan_mtd.accuracy_check import check_on_own_rows, check_on_wine
 
-        augmenter = _augmenter(method, preset=preset.value, n_samples=rows, random_state=seed)
-        with cli.training(strategy) as session:
+        kind = getattr(wgan_mtd, method.name.replace("_", "").upper())
+        augmenter = kind(preset=recipe, n_samples=rows, random_state=seed)
+        with cli.training(strategy, tensorboard=tensorboard) as session:
             made = augmenter.fit(dataset, progress=session.progress).sample()
             new_X, new_y = made if label else (made, None)
             result = None
@@ -114,6 +115,7 @@ def augment(
     new = new_X if y is None else new_X.assign(**{str(y.name): new_y})
     write_table(augmented_table(table, new, as_text=out.suffix.lower() == ".csv"), out)
     cli.say(f"Wrote {len(X)} real and {len(new)} virtual rows to {out}")
+    cli.say(f"The settings that repeat this run are in {config.write_beside(out)}")
     if save:
         augmenter.save(save)
     summary = result.summary if result else None
@@ -136,6 +138,7 @@ def augment(
 
 @app.command("reproduce")
 @cli.reports_errors
+@cli.configurable("paper", "default", "paper_mtd", "default_mtd")
 def reproduce_tables(
     out: Annotated[Path, typer.Option(help="A folder for the results.")] = Path("out/wgan-mtd"),
     dataset: Annotated[
@@ -144,20 +147,32 @@ def reproduce_tables(
     repeats: Annotated[int, typer.Option(min=2, help="Random splits of each size.")] = 30,
     stratified: Annotated[bool, typer.Option(help="Keep the class proportions.")] = True,
     seed: cli.SeedOption = 0,
-    preset: cli.PresetOption = cli.Preset.default,
+    seeds: cli.SeedsOption = 1,
+    preset: cli.PresetsOption = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
+    *,
+    config: cli.RunConfig,
 ) -> None:
-    """Run the experiments of Tables 2 to 6, and set them beside the published figures."""
-    names = ("scores.csv", "table_2.csv", "tables_3_to_5.csv", "table_6.csv", "gains.png")
-    run = cli.RunFolder(out, names, overwrite=overwrite)
+    """Run Tables 2 to 6 with the paper's recipe and the default, beside the published figures."""
+    from common.presets import differences
+    from wgan_mtd.presets import MTD_PRESETS, PRESETS
+
+    names = ["scores.csv", "table_2.csv", "tables_3_to_5.csv", "table_6.csv", "gains.png"]
+    run = cli.RunFolder(out, [*names, "notes.txt", cli.CONFIG_FILE], overwrite=overwrite)
+    recipes, notes = {}, []
+    for column, name in cli.Preset.columns(preset).items():
+        gan = config.recipe(name, PRESETS[name])
+        mtd = config.recipe(f"{name}_mtd", MTD_PRESETS[name])
+        changes = differences(gan, PRESETS[name]) + differences(mtd, MTD_PRESETS[name])
+        notes += [f"Changed in {column}: {change}." for change in changes]
+        recipes[column] = gan, mtd
 
     import pandas as pd
 
     from common.data.dataset import Dataset
-    from common.evaluation.out_of_fold import NO_AUGMENTATION
     from common.evaluation.plots import save_figure
-    from common.evaluation.statistics.significance import summarise
     from common.io.named_datasets import load_table
     from common.io.output.table_writer import write_table
     from wgan_mtd import reproduce
@@ -166,29 +181,30 @@ def reproduce_tables(
     datasets = {
         name.value: Dataset.from_arrays(*load_table(name.value)) for name in dataset or PaperTable
     }
-    methods = {
-        method.name: _augmenter(method, preset=preset.value, n_samples=reproduce.VIRTUAL_ROWS)
-        for method in Method
-    }
-    with cli.training(strategy) as session:
-        options: dict[str, Any] = {"repeats": repeats, "stratified": stratified, "seed": seed}
-        main = {"wgan_mtd": methods.pop("wgan_mtd")}
-        scores = reproduce.run_protocol(
-            datasets, main, progress=session.progress, task="Tables 2 to 5", **options
-        )
-        baselines = reproduce.run_protocol(
-            datasets,
-            methods,
-            sizes=reproduce.TRAINING_ROWS[-1:],
-            progress=session.progress,
-            task="Table 6",
-            **options,
-        )
+    if repeats < reproduce.REPEATS:
+        notes.append(f"Shortened: {repeats} repetitions, where the paper has {reproduce.REPEATS}.")
+    if len(datasets) < len(PaperTable):
+        notes.append(f"Shortened: {len(datasets)} of the paper's {len(PaperTable)} tables.")
+    with cli.training(strategy, tensorboard=tensorboard) as session:
+        scores = pd.concat(
+            reproduce.run_tables(
+                datasets,
+                *recipe,
+                repeats=repeats,
+                stratified=stratified,
+                seed=own,
+                progress=session.progress,
+                task=f"Seed {own}, {column}",
+            ).assign(preset=column, seed=own)
+            for column, recipe in recipes.items()
+            for own in range(seed, seed + seeds)
+        ).reset_index(drop=True)
         if not session.writes:
             return
-    scores = pd.concat([scores, baselines[baselines["augmenter"] != NO_AUGMENTATION]])
-    summary = summarise(scores, by=["dataset", "rows"])
+    summary, columns = reproduce.summary_of(scores), ["published", *recipes]
     tables, comparison = reproduce.tables_3_to_5(summary), reproduce.table_6(summary)
+    gains = ", ".join(f"{name} {tables[f'{name}_gain'].mean():+.2f}" for name in columns)
+    notes = [*(notes or ["Nothing was shortened or changed."]), f"Mean gain in points: {gains}."]
     with run.writing() as folder:
         for name, frame in (
             ("scores", scores),
@@ -198,13 +214,10 @@ def reproduce_tables(
         ):
             write_table(frame, folder / f"{name}.csv")
         save_figure(gains_figure(tables), folder / "gains.png")
+        (folder / "notes.txt").write_text("\n".join([*notes, ""]))
+        config.write(folder / cli.CONFIG_FILE)
 
-    tables["published_gain"] = tables["published_after"] - tables["published_before"]
-    shown = ["dataset", "rows", "classifier", "before", "after", "gain", "stars", "published_gain"]
-    cli.show(tables[shown], f"Tables 3 to 5: accuracy (%) over {repeats} repetitions")
-    shown = ["dataset", "augmenter", "before", "after", "published_after"]
-    cli.show(comparison[shown], "Table 6: the polynomial SVM at 20 rows")
-    cli.say(
-        f"\nMean gain: {tables['gain'].mean():+.2f} points"
-        f" (published: {tables['published_gain'].mean():+.2f}). Results are in {out}"
-    )
+    shown = tables[["dataset", "rows", "classifier", "published_before", "before", *columns]]
+    cli.show(shown, f"Tables 3 to 5: accuracy (%) over {seeds} x {repeats} repetitions", digits=1)
+    cli.show(comparison, "Table 6: the polynomial SVM at 20 rows", digits=1)
+    cli.say("\n".join(["", *notes, f"Results are in {out}"]))

@@ -40,17 +40,19 @@ def augmentation_figure(
 
 
 def gains_figure(tables: pd.DataFrame) -> Figure:
-    """Our gain beside the published one, in each cell of Tables 3 to 5."""
+    """Each preset's gain beside the published one, in each cell of Tables 3 to 5."""
+    colours = {name: colour for name, colour in plots.RECIPE_COLOURS.items() if name in tables}
     datasets, sizes = tables["dataset"].unique(), tables["rows"].unique()
     figure, axes = plots.new_figure(len(datasets), len(sizes), (4, 2.6), sharey=True)
     for panel, (key, cell) in zip(
         axes.flat, tables.groupby(["dataset", "rows"], sort=False), strict=True
     ):
-        positions = np.arange(len(cell))
-        published = cell["published_after"] - cell["published_before"]
-        panel.bar(positions - 0.2, published, 0.4, color=plots.GREY, label="published")
-        bars = panel.bar(positions + 0.2, cell["gain"], 0.4, color=plots.BLUE, label="measured")
-        panel.bar_label(bars, cell["stars"], fontsize="small")
+        positions, width = np.arange(len(cell)), 0.84 / len(colours)
+        for number, (column, colour) in enumerate(colours.items()):
+            at = positions + width * (number - (len(colours) - 1) / 2)
+            label = column.replace("_", " ")
+            bars = panel.bar(at, cell[f"{column}_gain"], width, color=colour, label=label)
+            panel.bar_label(bars, cell[f"{column}_stars"], fontsize="x-small")
         panel.axhline(0, color="black", linewidth=0.6)
         panel.set_xticks(positions, cell["classifier"], fontsize="small")
         panel.set_title("{}, {} rows".format(*key), fontsize="medium")

@@ -2,10 +2,12 @@
 
 import functools
 import tomllib
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from inspect import Parameter, Signature, signature
+from itertools import count
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -22,6 +24,7 @@ _NONE = "None"
 """TOML has no null."""
 # They say where results go, and a repeat should not replace the run that it repeats.
 _NOT_REPEATED = ("out", "overwrite", "save", "tensorboard")
+_CHECKSUM = b"\n# Checksum, by which edits are known and kept: "
 _HELP = "A TOML file of options and settings, such as the config.toml of an earlier run."
 
 Recipe = TypeVar("Recipe", bound=Settings)
@@ -52,7 +55,17 @@ class RunConfig:
             "# The command line overrides these options, and they override the tables below.\n"
         )
         with atomic(path) as temporary:
-            temporary.write_text(heading + tomli_w.dumps(self.record), encoding="utf-8")
+            temporary.write_bytes(_signed((heading + tomli_w.dumps(self.record)).encode()))
+
+    def write_beside(self, table: Path) -> Path:
+        """As `study.toml` for `study.csv`, or numbered if that is the user's, or edited."""
+        for number in count(1):
+            path = table.with_name(f"{table.stem}{f'-{number}' * (number > 1)}.toml")
+            old = path.read_bytes() if path.is_file() else b""
+            if not path.exists() or old == _signed(old.rpartition(_CHECKSUM)[0]):
+                break
+        self.write(path)
+        return path
 
 
 def configurable(*tables: str) -> Callable[[Any], Any]:
@@ -105,6 +118,10 @@ def configurable(*tables: str) -> Callable[[Any], Any]:
         return with_config
 
     return decorate
+
+
+def _signed(content: bytes) -> bytes:
+    return b"%b%b%08x\n" % (content, _CHECKSUM, zlib.crc32(content))
 
 
 def _option_names(context: typer.Context) -> dict[str, str]:

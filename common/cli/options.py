@@ -14,6 +14,12 @@ class Preset(StrEnum):
     default = "default"
     paper = "paper"
 
+    @classmethod
+    def columns(cls, chosen: "list[Preset] | None") -> dict[str, str]:
+        """For `reproduce`: the name of each preset to run, by the name of its column."""
+        both = {"paper_preset": "paper", "default": "default"}
+        return {column: name for column, name in both.items() if name in (chosen or list(cls))}
+
 
 class Task(StrEnum):
     classification = "classification"
@@ -30,6 +36,10 @@ class Strategy(StrEnum):
 _SAMPLE_SHEET = "For a folder: a table that gives each file's --label or --groups."
 
 PresetOption = Annotated[Preset, typer.Option(help="The best recipe measured, or the paper's.")]
+PresetsOption = Annotated[
+    list[Preset] | None, typer.Option(help="Only this recipe's column; else both.")
+]
+SeedsOption = Annotated[int, typer.Option(min=1, help="Runs to average, from --seed upward.")]
 StrategyOption = Annotated[Strategy, typer.Option(help="Which devices train.")]
 TensorBoardOption = Annotated[
     Path | None, typer.Option(help="A folder in which TensorBoard can watch the training.")

@@ -15,6 +15,7 @@ from common.files import PathLike, atomic
 from common.io.output.own_files import SOFTWARE
 
 GREY, BLUE, ORANGE = "#8c8c8c", "#0072b2", "#e69f00"
+RECIPE_COLOURS = {"published": GREY, "paper_preset": ORANGE, "default": BLUE}
 
 
 def literal(text: object, longest: int = 40) -> str:

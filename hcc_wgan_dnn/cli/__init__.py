@@ -21,11 +21,15 @@ IntensitiesOption = Annotated[
 IterationsOption = Annotated[
     int | None, typer.Option(min=1, help="Generator updates, in place of the preset's.")
 ]
+CriticUpdatesOption = Annotated[
+    int | None, typer.Option(min=1, help="For each generator update. The paper has 100.")
+]
 RepeatsOption = Annotated[int, typer.Option(min=1, help="Random 60/40 splits to score.")]
 MergeOption = Annotated[
     list[str] | None, typer.Option(help="Also score classes as one: early=I,II. May be repeated.")
 ]
 _EXAMPLE_ROWS = 80
+_SHORT_ITERATIONS = 10_000
 
 
 @app.command()
@@ -87,6 +91,7 @@ def peaks(
 
 @app.command()
 @cli.reports_errors
+@cli.configurable("recipe")
 @cli.reading_options(peaks=True)
 def train(
     file: FileArgument = None,
@@ -98,15 +103,23 @@ def train(
     seed: cli.SeedOption = 0,
     preset: cli.PresetOption = cli.Preset.default,
     iterations: IterationsOption = None,
+    critic_updates: CriticUpdatesOption = None,
     intensities: IntensitiesOption = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
     *,
     reading: cli.Reading,
+    config: cli.RunConfig,
 ) -> None:
     """Score the classifier on repeated splits, then fit it on all rows and save it."""
+    from hcc_wgan_dnn.presets import PRESETS
+
+    recipe = config.recipe("recipe", PRESETS[preset])
     names = ("model.smallsample", "metrics.csv", "confusion.csv", "confusion.png", "losses.png")
-    run = cli.RunFolder(out, [*names, *cli.REPORT_FILES], inputs=[file], overwrite=overwrite)
+    run = cli.RunFolder(
+        out, [*names, *cli.REPORT_FILES, cli.CONFIG_FILE], inputs=[file], overwrite=overwrite
+    )
     dataset, merges = _dataset_and_merges(
         file, label, groups, merge, {"peaks": intensities} | reading
     )
@@ -116,10 +129,11 @@ def train(
     from hcc_wgan_dnn.cli import output
     from hcc_wgan_dnn.cli.plots import losses_figure
 
-    with cli.training(strategy, run) as session, errors_prefixed_with(file):
+    with cli.training(strategy, run, tensorboard) as session, errors_prefixed_with(file):
         model = WGANDNNClassifier(
-            preset=preset.value,
+            preset=recipe,
             iterations=iterations,
+            critic_updates=critic_updates,
             intensities=intensities,
             checkpoint_dir=session.checkpoint_dir,
             random_state=seed,
@@ -131,6 +145,7 @@ def train(
         model.checkpoint_dir = model.augmenter_.checkpoint_dir = None
         with run.writing() as folder:
             model.save(folder / "model.smallsample")
+            config.write(folder / cli.CONFIG_FILE)
             save_figure(losses_figure(model), folder / "losses.png")
             output.describe(model)
             output.report_scores(trials, merges, folder)
@@ -158,6 +173,7 @@ cli.add_predict(app, _read_spectra)
 
 @app.command("reproduce")
 @cli.reports_errors
+@cli.configurable("paper", "default")
 @cli.reading_options(peaks=True)
 def reproduce_tables(
     file: FileArgument = None,
@@ -170,53 +186,77 @@ def reproduce_tables(
     groups: cli.GroupsOption = None,
     repeats: RepeatsOption = 3,
     seed: cli.SeedOption = 0,
-    preset: cli.PresetOption = cli.Preset.default,
+    seeds: cli.SeedsOption = 1,
+    preset: cli.PresetsOption = None,
+    full: Annotated[
+        bool, typer.Option(help=f"The paper's 300,000 iterations, not {_SHORT_ITERATIONS:,}.")
+    ] = False,
+    paper_steps: Annotated[
+        bool, typer.Option(help="Sweep in steps of 20 and then 100 rows, not at 11 sizes.")
+    ] = False,
     iterations: IterationsOption = None,
+    critic_updates: CriticUpdatesOption = None,
     intensities: IntensitiesOption = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
+    tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
     *,
     reading: cli.Reading,
+    config: cli.RunConfig,
 ) -> None:
     """Run the paper's Fig. 4, Table 2 and Table 3 on any table; its own data is not public."""
-    names = ["figure_4.csv", "figure_4.png", "table_3.csv"]
-    names += ["metrics.csv", "confusion.csv", "confusion.png"]
+    from common.presets import differences
+    from hcc_wgan_dnn.presets import PRESETS
+
+    names = ["figure_4.csv", "figure_4.png", "table_3.csv", "notes.txt", cli.CONFIG_FILE]
+    names += ["metrics.csv", "confusion.csv", "confusion.png", "paper_preset"]
     run = cli.RunFolder(out, names, inputs=[file], overwrite=overwrite)
+    short = PRESETS | {"paper": PRESETS["paper"].changed(iterations=_SHORT_ITERATIONS)}
+    columns = cli.Preset.columns(preset)
+    recipes = {
+        name: config.recipe(name, (PRESETS if full else short)[name]) for name in columns.values()
+    }
     dataset, merges = _dataset_and_merges(
         file, label, groups, merge, {"peaks": intensities} | reading
     )
 
-    from common.evaluation.plots import save_figure
-    from common.io.output.table_writer import write_table
     from hcc_wgan_dnn import WGANDNNClassifier, reproduce
     from hcc_wgan_dnn.cli import output
-    from hcc_wgan_dnn.cli.plots import sweep_figure
 
-    with cli.training(strategy, run) as session, errors_prefixed_with(file):
-        model = WGANDNNClassifier(
-            preset=preset.value,
-            iterations=iterations,
-            rows_per_class=rows,
-            intensities=intensities,
-            checkpoint_dir=session.checkpoint_dir,
-        )
-        trials = reproduce.run_trials(model, dataset, repeats, seed, progress=session.progress)
-        sizes = [size for size in reproduce.SWEEP if size < rows] + [rows]
-        sweep = reproduce.sweep(trials, sizes, session.progress)
-        grid = reproduce.grid(trials, rows, session.progress)
+    steps = reproduce.PAPER_SWEEP if paper_steps else reproduce.SWEEP
+    sizes = [size for size in steps if size < rows] + [rows]
+    notes = ["The paper's own data is not public, so its figures are not reproduced by these."]
+    if not paper_steps or rows < steps[-1]:
+        notes.append(f"Shortened: {len(sizes)} sizes, of the paper's {len(reproduce.PAPER_SWEEP)}.")
+    trials, sweeps, grids = {}, {}, {}
+    with cli.training(strategy, run, tensorboard) as session, errors_prefixed_with(file):
+        for column, name in columns.items():
+            model = WGANDNNClassifier(
+                preset=recipes[name],
+                iterations=iterations,
+                critic_updates=critic_updates,
+                rows_per_class=rows,
+                intensities=intensities,
+                checkpoint_dir=session.checkpoint_dir,
+            )
+            changes = differences(model.config(), PRESETS[name])
+            notes += [f"Changed in {column}: {change}." for change in changes]
+            trials[column] = [
+                trial
+                for own in range(seed, seed + seeds)
+                for trial in reproduce.run_trials(
+                    model, dataset, repeats, own, progress=session.progress
+                )
+            ]
+            sweeps[column] = reproduce.sweep(trials[column], sizes, session.progress)
+            grids[column] = reproduce.grid(trials[column], rows, session.progress)
         if not session.writes:
             return
         with run.writing() as folder:
-            write_table(sweep, folder / "figure_4.csv")
-            write_table(grid, folder / "table_3.csv")
-            save_figure(sweep_figure(sweep), folder / "figure_4.png")
-            cli.show(sweep, "Figure 4: the network trained on synthetic rows only")
-            output.report_scores(trials, merges, folder)
-        cli.show(grid.iloc[:, :6], "Table 3")
-    cli.say(
-        "\nThe paper's own data is not public. These results are on other data, so they do not"
-        f" reproduce the published figures shown beside them. Results are in {out}"
-    )
+            output.write_reproduction(trials, sweeps, grids, merges, folder)
+            (folder / "notes.txt").write_text("\n".join([*notes, ""]))
+            config.write(folder / cli.CONFIG_FILE)
+    cli.say("\n".join(["", *notes, f"Results are in {out}"]))
 
 
 def _dataset_and_merges(

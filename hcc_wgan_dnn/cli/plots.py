@@ -59,9 +59,16 @@ def losses_figure(model: WGANDNNClassifier) -> Figure:
 
 
 def sweep_figure(sweep: pd.DataFrame) -> Figure:
-    figure, axes = plots.new_figure(size=(6.5, 4.2))
-    for name in METRICS:
-        axes[0, 0].semilogx(sweep["rows_per_class"], sweep[name], "o-", label=name)
-    axes[0, 0].set(xlabel="Synthetic rows for each class", ylabel="Score on real test rows (%)")
-    plots.legend_below(axes[0, 0])
+    """A panel for each score, from `side_by_side`."""
+    figure, axes = plots.new_figure(1, len(METRICS), (4, 3.8), sharey=True)
+    for panel, (score, own) in zip(axes[0], sweep.groupby("score", sort=False), strict=True):
+        for name in (name for name in plots.RECIPE_COLOURS if name in sweep):
+            style, label = (
+                ("s", "published, on its own data") if name == "published" else (".-", name)
+            )
+            colour = plots.RECIPE_COLOURS[name]
+            panel.semilogx(own["rows_per_class"], own[name], style, color=colour, label=label)
+        panel.set(title=score, xlabel="Synthetic rows for each class")
+    axes[0, 0].set(ylabel="Score on real test rows (%)")
+    plots.legend_below(axes[0, 1])
     return figure

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 
 import keras
 import numpy as np
@@ -11,7 +12,7 @@ from common import TrainingError
 from common.models.specs import WGANShape
 from common.training.checkpoints import Checkpoint
 from common.training.many_small import noise, wgan_step
-from common.training.many_small.settings import WGANJob, WGANSchedule
+from common.training.many_small.settings import WGANJob, WGANParts, WGANSchedule
 from common.training.many_small.wgan import as_trained, start_run, train_wgans
 from tests import helpers
 
@@ -34,7 +35,9 @@ def plain_eager_loop(job):
     """The textbook algorithm on Keras models and optimisers; only the noise is shared."""
     run, schedule = start_run(job), job.schedule
     generator, critic = as_trained(job, run).to_keras()
-    for_generator, for_critic = (keras.optimizers.RMSprop(schedule.learning_rate) for _ in "gc")
+    adam = partial(keras.optimizers.Adam, beta_1=schedule.betas[0], beta_2=schedule.betas[1])
+    optimizer = {"rmsprop": keras.optimizers.RMSprop, "adam": adam}[schedule.optimizer]
+    for_generator, for_critic = (optimizer(schedule.learning_rate) for _ in "gc")
     rows = job.rows.astype(np.float32)
     batch = min(len(rows), schedule.batch_size)
 
@@ -83,10 +86,10 @@ def plain_eager_loop(job):
     [
         job(),
         job(split_updates=True, shape=replace(SHAPE, output="membership")),
-        job(clip=None, penalty=10.0, shape=replace(SHAPE, output="linear")),
+        job(clip=None, penalty=10.0, optimizer="adam", shape=replace(SHAPE, output="linear")),
         job(rows=40, shape=replace(SHAPE, output="membership", column_noise=True)),
     ],
-    ids=["joint", "split", "penalty", "drawn batches"],
+    ids=["joint", "split", "penalty and adam", "drawn batches"],
 )
 def test_the_compiled_loop_matches_a_plain_eager_loop(case):
     (trained,) = train_wgans([case])
@@ -128,8 +131,18 @@ SEVERAL = """
 """
 
 
+def own_generator(latent, n_columns):
+    layers = keras.layers
+    hidden = [layers.Dense(6, use_bias=False), layers.BatchNormalization(), layers.Dropout(0.2)]
+    return keras.Sequential([keras.Input((latent,)), *hidden, layers.Dense(n_columns)])
+
+
 def several_jobs():
-    return [job(0), job(1, rows=3), job(2, rows=12), job(3, iterations=2), job(4), job(5, rows=40)]
+    parts = WGANParts(
+        build_generator=own_generator, generator_loss=lambda fake: keras.ops.mean((fake - 1) ** 2)
+    )
+    ours = [job(0), job(1, rows=3), job(2, rows=12), job(3, iterations=2), job(4), job(5, rows=40)]
+    return [*ours, *(replace(job(seed), parts=parts) for seed in range(3))]
 
 
 @pytest.mark.parametrize(

@@ -93,12 +93,17 @@ def test_a_class_too_small_to_split(file, tmp_path):
 
 
 def test_reproduce_with_no_file(tmp_path):
-    result = command("reproduce", "--rows", 60, "--repeats", 1, "--out", tmp_path)
-    assert "The paper's own data is not public" in result.stdout
-    assert pd.read_csv(tmp_path / "figure_4.csv")["rows_per_class"].tolist() == [20, 40, 60]
-    grid = pd.read_csv(tmp_path / "table_3.csv", index_col=["rows", "classifier"])
-    assert len(grid) == 9 and grid["accuracy"].min() > 70
-    assert grid.loc[("wgan", "dnn"), "published_accuracy"] == 70.97
+    (tmp_path / "short.toml").write_text("paper.iterations = 20\npaper.network_iterations = 50")
+    options = ["--rows", 60, "--repeats", 1, "--config", tmp_path / "short.toml"]
+    said = command("reproduce", *options, "--out", tmp_path).stdout
+    assert "The paper's own data is not public" in said
+    assert "Changed in paper_preset: wgan.schedule.iterations is 20, not 300000" in said
+    assert pd.read_csv(tmp_path / "figure_4.csv")["rows_per_class"][::3].tolist() == [20, 40, 60]
+    grid = pd.read_csv(tmp_path / "table_3.csv", index_col=["score", "rows", "classifier"])
+    assert list(grid) == ["published", "paper_preset", "default"] and len(grid) == 27
+    assert grid.loc["accuracy", "default"].min() > 70
+    assert grid.loc[("g_mean", "wgan", "dnn"), "published"] == 68.39
+    assert (tmp_path / "paper_preset" / "confusion.csv").exists()
 
 
 def test_codes_marked_categorical_are_still_codes_at_predict(tmp_path):

@@ -84,15 +84,30 @@ def test_the_input_is_never_overwritten(file, tmp_path):
 
 
 def test_reproduce(tmp_path):
-    command("reproduce", "--dataset", "wine", "--repeats", 2, "--out", tmp_path)
-    tables, scores = (
-        pd.read_csv(tmp_path / f"{name}.csv") for name in ("tables_3_to_5", "table_2")
+    (tmp_path / "short.toml").write_text("paper.iterations = 50\ndefault.iterations = 50")
+    options = ["--dataset", "wine", "--repeats", 2, "--seeds", 2, "--out", tmp_path]
+    said = command("reproduce", *options, "--config", tmp_path / "short.toml").stdout
+    assert "Shortened: 2 repetitions" in said
+    assert "Changed in paper_preset: schedule.iterations is 50, not 1000" in said
+    tables, scores, table_6 = (
+        pd.read_csv(tmp_path / f"{name}.csv") for name in ("tables_3_to_5", "table_2", "table_6")
     )
-    assert len(tables) == 12 and tables["published_after"][0] == 78.703
-    assert tables["after"][0] == pytest.approx(scores["svm_poly_wgan_mtd"].mean())
-    assert pd.read_csv(tmp_path / "table_6.csv")["published_after"].tolist() == [
-        88.526,
-        73.267,
-        63.748,
-    ]
+    assert len(tables) == 12 and tables["published"][0] == 78.703 and len(scores) == 4
+    for column in ("before", "paper_preset", "default"):
+        assert tables[column][0] == pytest.approx(scores[f"svm_poly_{column}"].mean())
+    assert not tables["paper_preset"].equals(tables["default"])
+    assert table_6["published"].tolist() == [88.526, 73.267, 63.748]
+    assert table_6[["paper_preset", "default"]].notna().all(axis=None)
     assert (tmp_path / "gains.png").exists()
+
+
+def test_the_config_beside_the_table_repeats_it_and_is_kept_once_edited(file, tmp_path):
+    given, written, out = tmp_path / "mine.toml", tmp_path / "a.toml", tmp_path / "a.csv"
+    given.write_text("rows = 9\ncheck = false\nplot = false\n[recipe]\npull = 0.3")
+    command("augment", file, "--label", "kind", "--seed", 4, "--out", out, "--config", given)
+    first = out.read_text()
+    command("augment", "--config", written, "--out", out)
+    assert out.read_text() == first and not (tmp_path / "a-2.toml").exists()
+    written.write_text(edited := written.read_text().replace("pull = 0.3", "pull = 0.9"))
+    command("augment", "--config", written, "--out", out)
+    assert out.read_text() != first and written.read_text() == edited

@@ -102,7 +102,7 @@ def train(
         writes=is_chief(),
     )
     for run, saved in zip(runs, checkpoint.read() or [], strict=False):
-        run.state, run.best, run.history = saved
+        (run.state, run.best), run.history = saved
     named, runner, total = _by_name(runs), Runner(), sum(run.steps for run in runs)
 
     def networks() -> dict[str, Any]:
@@ -120,10 +120,15 @@ def train(
             for run, result in zip(active, runner.run(calls), strict=True):
                 run.absorb(*result)
             if not active or checkpoint.due():
-                checkpoint.write([(run.state, run.best, run.history) for run in runs])
+                checkpoint.write([(_arrays((run.state, run.best)), run.history) for run in runs])
             if not active:
                 return
             monitor.check(_logs(named))
+
+
+def _arrays(tree: Tree) -> Tree:
+    """A file keeps the type of an array, but not of a scalar."""
+    return tf.nest.map_structure(np.asarray, tree)
 
 
 def _by_name(runs: Sequence[Run]) -> dict[str, Run]:

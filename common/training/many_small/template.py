@@ -13,13 +13,18 @@ from common.models.network import Network
 from common.training.many_small import noise
 from common.training.many_small.optimizers import Weights
 
-# What differs between two models from one builder.
-_SERIAL_NUMBERS = re.compile(r'_\d+(?=")|, "shared_object_id": \d+')
+# What differs between two models from one builder: names such as "dense_7", and addresses.
+_SERIAL_NUMBERED = re.compile(r'"\w+_\d+"|"shared_object_id": \d+')
 
 
 def fingerprint(model: Any) -> tuple[str, tuple[type, ...]]:
     """Equal for models that compute the same. A class may have been defined again, so it counts."""
-    return _SERIAL_NUMBERS.sub("", model.to_json()), tuple(map(type, _layers(model)))
+    seen: dict[str, str] = {}
+
+    def renumbered(match: re.Match) -> str:
+        return seen.setdefault(match[0], re.sub(r"\d+\W*$", f"#{len(seen)}", match[0]))
+
+    return _SERIAL_NUMBERED.sub(renumbered, model.to_json()), tuple(map(type, _layers(model)))
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Template:
     """Its `weights` are the trainable ones. `buffers` are the rest, such as batch norm's means."""
 
     identity: Hashable
-    model: Any = field(compare=False)
+    model: Any = field(compare=False, repr=False)
 
     def initial_weights(self, rng: np.random.Generator) -> Weights:
         """Drawn anew with each layer's own initialisers."""

@@ -115,7 +115,7 @@ def _networks(parts: Parts, state: Tree) -> dict[str, Network]:
 
 
 def _padded_lengths(jobs: Sequence[WGANJob], parts: Sequence[Parts]) -> list[int]:
-    """Only equal shapes stack or share a program, so other splits of a table should get the same."""
+    """Only equal shapes stack or share a program, which is worth some padding."""
     stacks = stacks_models(current_strategy())
     lengths, padded = [], []
     for position, (job, own) in enumerate(zip(jobs, parts, strict=True)):

@@ -68,9 +68,9 @@ class Parts:
 
     @property
     def ignores_padding(self) -> bool:
-        """Ours give padded rows no weight, but a user's loss or batch norm would count them."""
+        """We give padded rows no weight, but a user's loss, batch norm or dropout may not."""
         models = self.generator.model, self.critic.model
-        buffers = [one.name for model in models for one in model.non_trainable_weights]
+        buffers = [one.name for model in models for one in model.non_trainable_variables]
         return not (self.critic_loss or self.generator_loss or set(buffers) - {"bounds"})
 
 
