@@ -92,13 +92,13 @@ def run_tables(
     datasets: Mapping[str, Dataset], config: Config, mtd: MTDConfig, **options: Any
 ) -> pd.DataFrame:
     """One recipe's scores for Tables 2 to 6. `options` are those of `run_protocol`."""
-    rows, task = {"n_samples": VIRTUAL_ROWS}, options.pop("task", "Repetitions")
-    methods: dict[str, Any] = {"wgan_mtd": WGANMTD(preset=config, **rows)}
+    task = options.pop("task", "Repetitions")
+    methods: dict[str, Any] = {"wgan_mtd": WGANMTD(preset=config, n_samples=VIRTUAL_ROWS)}
     parts = [run_protocol(datasets, methods, task=f"{task}, Tables 2 to 5", **options)]
     options |= {"sizes": TRAINING_ROWS[-1:], "classifiers": ["svm_poly"]}
     for name, augmenter, featurizer in (
-        ("mtd", MTD(preset=mtd, **rows), WithMembership(mtd)),
-        ("wgan", WGAN(preset=config, **rows), None),
+        ("mtd", MTD(preset=mtd, n_samples=VIRTUAL_ROWS), WithMembership(mtd)),
+        ("wgan", WGAN(preset=config, n_samples=VIRTUAL_ROWS), None),
     ):
         scores = run_protocol(
             datasets, {name: augmenter}, featurizer=featurizer, task=f"{task}, {name}", **options

@@ -29,6 +29,14 @@ def test_compare_then_predict(wine, tmp_path):
     assert predicted["class"].tolist() == ("'" + table["kind"]).tolist()
 
 
+def test_the_config_of_a_comparison_repeats_it(tmp_path):
+    options = ["--augmenter", "noise", "--classifier", "lda", "--repeats", 1, "--seed", 7]
+    command("compare", *options, "--out", tmp_path / "first")
+    command("compare", "--config", tmp_path / "first/config.toml", "--out", tmp_path / "again")
+    for name in ("results.csv", "held_out_predictions.csv"):
+        assert (tmp_path / "first" / name).read_text() == (tmp_path / "again" / name).read_text()
+
+
 def test_peers_can_be_chosen_by_name():
     offered = {"sdv_tvae": sdv.SDVAugmenter(model="TVAE")}
     assert catalog.chosen(None, offered, {}, "augmenter") == offered

@@ -6,7 +6,7 @@ import pytest
 
 from common import load
 from common.training.checkpoints import Checkpoint
-from common.training.many_small import loop
+from common.training.many_small import programs
 from hcc_wgan_dnn.cli import app
 from tests import helpers
 from tests.hcc_wgan_dnn.test_peaks import write_spectra
@@ -66,7 +66,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(file, glycans, tmp_path, m
         command, "train", file, "--label", "stage", "--repeats", 1, "--iterations", 300, "--out"
     )
     monkeypatch.setattr(Checkpoint, "SECONDS_BETWEEN_WRITES", 0)
-    calls, run, stop_at = [], loop.Program.run, None
+    calls, run, stop_at = [], programs.Runner.run, None
 
     def counted(*arguments):
         calls.append(1)
@@ -74,11 +74,12 @@ def test_an_interrupted_run_resumes_to_the_same_model(file, glycans, tmp_path, m
             raise KeyboardInterrupt
         return run(*arguments)
 
-    monkeypatch.setattr(loop.Program, "run", counted)
+    monkeypatch.setattr(programs.Runner, "run", counted)
     train(tmp_path / "whole")
     whole, stop_at = len(calls), len(calls) + 3
     assert train(tmp_path / "cut").exit_code != 0
-    train(tmp_path / "cut")
+    # The first run's config stands for all its options.
+    command("train", "--config", tmp_path / "whole" / "config.toml", "--out", tmp_path / "cut")
     assert len(calls) == 2 * whole + 1
     first, second = (load(tmp_path / name / "model.smallsample") for name in ("whole", "cut"))
     np.testing.assert_array_equal(first.predict_proba(glycans[0]), second.predict_proba(glycans[0]))
@@ -101,7 +102,7 @@ def test_reproduce_with_no_file(tmp_path):
     assert pd.read_csv(tmp_path / "figure_4.csv")["rows_per_class"][::3].tolist() == [20, 40, 60]
     grid = pd.read_csv(tmp_path / "table_3.csv", index_col=["score", "rows", "classifier"])
     assert list(grid) == ["published", "paper_preset", "default"] and len(grid) == 27
-    assert grid.loc["accuracy", "default"].min() > 70
+    assert grid["default"].xs("accuracy").min() > 70
     assert grid.loc[("g_mean", "wgan", "dnn"), "published"] == 68.39
     assert (tmp_path / "paper_preset" / "confusion.csv").exists()
 

@@ -112,18 +112,23 @@ def train(
             for role, model in run.networks(run).items()
         }
 
+    def write_checkpoint() -> None:
+        checkpoint.write([(_arrays((run.state, run.best)), run.history) for run in runs])
+
     with Monitor(what, max((run.steps for run in runs), default=0), networks) as monitor:
         while True:
             active = [] if monitor.stopped else [run for run in runs if not run.finished]
             progress(f"Training {what}", total - sum(run.steps - run.done for run in active), total)
+            if not active:
+                break
             calls = [(run.program, (run.state, run.constants), run.next_steps) for run in active]
             for run, result in zip(active, runner.run(calls), strict=True):
                 run.absorb(*result)
-            if not active or checkpoint.due():
-                checkpoint.write([(_arrays((run.state, run.best)), run.history) for run in runs])
-            if not active:
-                return
+            if checkpoint.due():
+                write_checkpoint()
             monitor.check(_logs(named))
+    if checkpoint_dir is not None:
+        write_checkpoint()
 
 
 def _arrays(tree: Tree) -> Tree:

@@ -93,7 +93,9 @@ def stacked(program: Program) -> Any:
     """`program`, for models along a leading axis."""
 
     def advance_stack(states: Tree, constants: Tree, steps: tf.Tensor) -> Tree:
-        return tf.vectorized_map(lambda model: program(*model, steps), (states, constants))
+        return tf.vectorized_map(
+            lambda model: program(model[0], model[1], steps), (states, constants)
+        )
 
     return tf.function(advance_stack, jit_compile=True, autograph=False)
 
