@@ -51,7 +51,9 @@ class Network:
 
         model = self.to_keras()
         spec = input_spec(model)
-        traced = tf.function(lambda batch: model(batch), [spec], autograph=False)
+        traced = tf.function(lambda batch: model(batch), autograph=False).get_concrete_function(
+            spec
+        )
         return lambda batch: traced(as_tensor(batch, spec))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from common.features.batches import Inputs
 from common.models.network import Network
 from common.models.specs import MemberSpec
+from common.training.one_large.memory import unfused_layers
 
 _PREDICTION_BATCH = 256
 _PREDICTION_NUMBERS = 2_000_000
@@ -31,7 +32,8 @@ class Member:
         return self.network.to_keras()
 
     def logits(self, inputs: Inputs) -> np.ndarray:
-        return batched_logits(self.network, inputs, np.arange(len(inputs)))
+        with unfused_layers():
+            return batched_logits(self.network, inputs, np.arange(len(inputs)))
 
 
 def keras_logs(check: dict[str, float]) -> dict[str, float]:

@@ -15,6 +15,7 @@ from common.models.specs import InputShape, MemberSpec
 from common.training.callbacks import Monitor
 from common.training.monitoring import has_stalled, require_finite
 from common.training.one_large.loop import Loop
+from common.training.one_large.memory import unfused_layers
 from rmdl_aug.augmenters.pairs import partners
 from rmdl_aug.ensemble.learner import ClassObjective, Learner, NumberObjective
 from rmdl_aug.ensemble.member import Member, batched_logits, keras_logs
@@ -87,7 +88,7 @@ class MemberTraining:
 
     def run(self, name: str = "member") -> Member:
         networks = dict(zip(("member", "mixer"), self.learner.models, strict=False))
-        with Monitor(name, self.most_steps, lambda: networks) as self.monitor:
+        with unfused_layers(), Monitor(name, self.most_steps, lambda: networks) as self.monitor:
             return self._train()
 
     def _train(self) -> Member:

@@ -1,6 +1,5 @@
 """Training an ensemble's members in turn, each with a checkpoint."""
 
-import gc
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -18,6 +17,7 @@ from common.models.specs import InputShape
 from common.progress import Progress
 from common.saving.state import rebuilt
 from common.training.checkpoints import Checkpoint, described
+from common.training.one_large.memory import forget_graphs
 from common.training.strategy import is_chief, require_same_on_workers
 from rmdl_aug.ensemble.families import draw_member, families_for
 from rmdl_aug.ensemble.learner import own_member
@@ -109,7 +109,7 @@ class EnsembleTraining:
                     checkpoint.write(member)
         finally:
             training.cache_clear()
-            gc.collect()  # A member's graphs are cyclic, and large.
+            forget_graphs()
         self._trained[index, mix] = member
         return member
 
