@@ -91,7 +91,8 @@ def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
                 f" {len(fitted)} features as input"
             )
         return frame.set_axis(fitted, axis=1)
-    absent = {normalise_name(name): name for name in fitted if name not in frame.columns}
+    present = set(frame.columns.tolist())
+    absent = {normalise_name(name): name for name in fitted if name not in present}
     if absent:
         strangers = frame.columns.difference(fitted, sort=False)
         counts = Counter(map(normalise_name, strangers))
@@ -102,13 +103,19 @@ def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
                 if counts[key := normalise_name(name)] == 1 and key in absent
             }
         )
-    missing = [name for name in needed if name not in frame.columns]
+        present = set(frame.columns.tolist())
+    missing = [name for name in needed if name not in present]
     if missing:
         more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
         raise InputError(
             f"columns that the model needs are missing: {', '.join(map(repr, missing[:5]))}{more}"
         )
     return frame
+
+
+def select(frame: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
+    """`frame[names]`, with no search through thousands of names where they are all its columns."""
+    return frame if frame.columns.tolist() == names else frame[names]
 
 
 def find_column(name: str, names: Sequence[str]) -> str:

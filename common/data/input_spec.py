@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from common.data.columns.column_roles import Role
-from common.data.containers import aligned
+from common.data.containers import aligned, select
 from common.data.pixels import with_channels
 from common.data.texts import as_texts
 from common.errors import InputError
@@ -64,7 +64,7 @@ class InputSpec:
         """New samples as a frame of the feature columns, a list of texts, or pixels."""
         if self.modality == Modality.TABLE:
             needed = self.feature_columns
-            return aligned(X, list(self.roles), needed)[needed]
+            return select(aligned(X, list(self.roles), needed), needed).copy(deep=False)
         if self.modality == Modality.TEXT:
             return as_texts(X)
         pixels = with_channels(X)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from common.data.cells.number_columns import to_numbers
 from common.data.columns.column_roles import Role
 from common.data.constraints import NumberRules
+from common.data.containers import select
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality, category_codes
 from common.features.base import Featurizer
@@ -67,7 +68,7 @@ class ColumnEncoder(Featurizer):
         width = len(self.number_columns_) + sum(map(len, categories.values()))
         require_within("encoded cells", len(frame) * width, "a column for each category would give")
         self.rules_ = NumberRules.fit(
-            to_numbers(frame[self.number_columns_]),
+            to_numbers(select(frame, self.number_columns_)),
             [spec.dtypes[name] for name in self.number_columns_],
         )
         raw = self._unscaled(frame)
@@ -129,7 +130,7 @@ class ColumnEncoder(Featurizer):
         return [*self.number_columns_, *chain.from_iterable(repeated)]
 
     def _unscaled(self, frame: pd.DataFrame) -> np.ndarray:
-        numbers = to_numbers(frame[self.number_columns_], self.rules_.undetected)
+        numbers = to_numbers(select(frame, self.number_columns_), self.rules_.undetected)
         codes = [category_codes(frame[name], known) for name, known in self.categories_.items()]
         return self._blocks(np.where(np.isnan(numbers), self.rules_.fill, numbers), codes)
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from joblib import Parallel, delayed
 from xopen import xopen
 
 from common.errors import InputError, errors_prefixed_with
@@ -89,20 +90,24 @@ def _numbers_at_end(line: bytes) -> int:
 
 def _read_text(lines: Iterable[tuple[int, bytes]], width: int) -> tuple[list[str], np.ndarray]:
     """gensim's own text reader is several times slower, and cannot name a bad line."""
-    words, parts, filled = [], [], (line for line in lines if not line[1].isspace() and line[1])
-    while batch := list(islice(filled, _LINES_AT_ONCE)):
-        split = [_word_and_numbers(line, width) for _, line in batch]
-        words += [word.decode(errors="replace").removeprefix("\ufeff") for word, _ in split]
-        if (numbers := _parsed([own for _, own in split], width)) is None:
-            bad = next(at for at, (_, own) in enumerate(split) if _parsed([own], width) is None)
-            raise InputError(f"line {batch[bad][0]} is not a word and its vector")
-        parts.append(numbers)
-    if not words:
+    filled = (line for line in lines if line[1] and not line[1].isspace())
+    batches = iter(lambda: list(islice(filled, _LINES_AT_ONCE)), [])
+    parts = Parallel(-1, require="sharedmem")(delayed(_read_batch)(own, width) for own in batches)
+    if not parts:
         raise InputError("line 1 is not a word and its vector")
-    numbers = np.concatenate(parts)
+    words = [word for part in parts for word in part[0]]
+    numbers = np.concatenate([part[1] for part in parts])
     for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1))[:1]:
         raise InputError(f"the vector of {words[row]!r} is not finite")
     return words, numbers
+
+
+def _read_batch(lines: list[tuple[int, bytes]], width: int) -> tuple[list[str], np.ndarray]:
+    words, written = zip(*(_word_and_numbers(line, width) for _, line in lines), strict=True)
+    if (numbers := _parsed(written, width)) is None:
+        bad = next(at for at, own in enumerate(written) if _parsed([own], width) is None)
+        raise InputError(f"line {lines[bad][0]} is not a word and its vector")
+    return [word.decode(errors="replace").removeprefix("\ufeff") for word in words], numbers
 
 
 def _word_and_numbers(line: bytes, width: int) -> tuple[bytes, bytes]:
@@ -113,7 +118,7 @@ def _word_and_numbers(line: bytes, width: int) -> tuple[bytes, bytes]:
     return word, numbers
 
 
-def _parsed(lines: list[bytes], width: int) -> np.ndarray | None:
+def _parsed(lines: Sequence[bytes], width: int) -> np.ndarray | None:
     """None unless each line is `width` numbers."""
     with suppress(ValueError):
         cells = pc.ascii_split_whitespace(pa.array(lines, pa.large_string()))

@@ -275,11 +275,11 @@ class WordVectorAugmenter(TextAugmenter):
 
         in_order = np.argsort(chosen)
         chosen, picks = chosen[in_order], picks[in_order]
-        changes = (
-            own.tolist() for own in (copy[chosen], *self._edges[:, positions[chosen]], picks)
-        )
+        edges = self._edges[:, positions[chosen]]
+        changes = (own.tolist() for own in (copy[chosen], *edges, picks))
         for number, own in groupby(zip(*changes, strict=True), itemgetter(0)):
-            text, pieces, done = texts[number], [], 0
+            text, done = texts[number], 0
+            pieces: list[str] = []
             for _, start, end, pick in own:
                 pieces += text[done:start], _in_the_case_of(text[start:end], self.candidates_[pick])
                 done = end

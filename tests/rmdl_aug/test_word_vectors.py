@@ -1,3 +1,4 @@
+import gzip
 import zipfile
 from collections import Counter
 from string import ascii_lowercase
@@ -144,3 +145,13 @@ def test_with_glove(data_folder):
     texts = copies_of("this film is not good", vectors, 500, rate=0.5)
     assert all(text.split()[3] == "not" and "bad" not in text.split() for text in texts)
     assert len(texts) > 50
+
+
+def test_a_long_vector_file_is_read_in_order_and_refused_if_cut_short(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    content = gzip.compress("".join(f"w{at} {at} 1\n" for at in range(30_000)).encode())
+    (path := tmp_path / "v.txt.gz").write_bytes(content)
+    assert load_vectors(path).vectors[:, 0].tolist() == list(range(30_000))
+    path.write_bytes(content[:-500])
+    with pytest.raises(InputError, match="is not a whole GloVe"):
+        load_vectors(path)

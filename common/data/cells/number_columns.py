@@ -38,7 +38,7 @@ def to_numbers(frame: pd.DataFrame, undetected: np.ndarray | None = None) -> np.
     A result such as `ND` becomes its column's value in `undetected`, or else one found from
     these rows.
     """
-    textual = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "iufb"]
+    textual = frame.columns[[dtype.kind not in "iufb" for dtype in frame.dtypes.tolist()]].tolist()
     below = np.zeros(frame.shape, bool)
     if textual:
         frame = frame.copy()
