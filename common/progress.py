@@ -1,7 +1,9 @@
 """How library code reports progress without printing."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from inspect import signature
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -11,6 +13,12 @@ Progress = Callable[[str, int, int], None]
 
 def silent(task: str, done: int, total: int) -> None:
     """Report nothing."""
+
+
+def reporting(method: Callable[..., Any], progress: Progress) -> Callable[..., Any]:
+    """`method`, given `progress` if it takes that."""
+    takes_it = "progress" in signature(method).parameters
+    return partial(method, progress=progress) if takes_it else method
 
 
 def tracked(items: Sequence[Item], task: str, progress: Progress) -> Iterator[Item]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from common import cli
+from common.cli.saved_model import ModelArgument, SavedModel
 from common.errors import InputError, errors_prefixed_with
 from common.files import atomic, check_outputs
 
@@ -15,7 +16,7 @@ _MOST_NAMES = 12
 
 @cli.reports_errors
 def export(
-    model: Annotated[Path, typer.Argument(help="A model file, or the folder of its run.")],
+    model: ModelArgument,
     out: Annotated[Path, typer.Option(help="A .keras file.")] = Path("out/model.keras"),
     samples: Annotated[
         Path | None,
@@ -26,19 +27,16 @@ def export(
 ) -> None:
     """Write one Keras model that takes raw input, with the preprocessing inside."""
     from common.io.new_samples import read_new
-    from common.saving.archive import load
 
-    file = model / "model.smallsample" if model.is_dir() else model
+    saved = SavedModel(model)
     if out.suffix != ".keras":
         raise InputError(f"{out}: the name must end in .keras")
-    check_outputs([out], [file, samples])
-    fitted = load(file)
-    if not hasattr(fitted, "to_keras"):
-        raise InputError(f"{file}: holds a {type(fitted).__name__}, which has no Keras model")
+    check_outputs([out], [saved.file, samples])
+    fitted = saved.load("to_keras")
     if samples and not hasattr(fitted, "predict"):
-        raise InputError(f"{file}: holds a generator, which takes no --samples")
+        raise InputError(f"{saved.file}: holds a generator, which takes no --samples")
     X = read_new(samples, fitted.input_spec_).X if samples else None
-    with errors_prefixed_with(file):
+    with errors_prefixed_with(saved.file):
         learns = "X" in inspect.signature(fitted.to_keras).parameters
         network = fitted.to_keras(X) if learns else fitted.to_keras()
         lines = _usage(fitted) + ([_agreement(fitted, network, X)] if samples else [])

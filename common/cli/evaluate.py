@@ -17,6 +17,7 @@ from common.cli.options import (
 )
 from common.cli.predict import InsistOption, checked
 from common.cli.reporting import REPORT_FILES, run_settings
+from common.cli.saved_model import ModelArgument, SavedModel
 from common.cli.steps import show_decisions
 from common.errors import InputError, errors_prefixed_with
 from common.io.output.run_folder import MODEL_FILE, RunFolder
@@ -25,7 +26,7 @@ from common.io.output.run_folder import MODEL_FILE, RunFolder
 @reports_errors
 @reading_options(for_training=False)
 def evaluate(
-    model: Annotated[Path, typer.Argument(help="A model file, or the folder of its run.")],
+    model: ModelArgument,
     data: Annotated[
         Path, typer.Argument(help="Labelled samples that it never saw: a table, folder or .npz.")
     ],
@@ -40,26 +41,19 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Test a saved model on an outside cohort, and write its report."""
-    from common.data.input_spec import InputSpec
     from common.io.cohort import read_cohort
-    from common.saving.archive import load, load_attribute
 
-    file = model / MODEL_FILE if model.is_dir() else model
+    saved = SavedModel(model)
     data.stat()
     if (out / MODEL_FILE).exists():
         raise InputError(f"{out}: holds a model's own run and report; choose another --out")
-    run = RunFolder(out, REPORT_FILES, inputs=[file, data], overwrite=overwrite)
-    # The samples are read first, so that a bad file is refused before the slow imports.
-    spec = load_attribute(file, "input_spec_", InputSpec)
-    if spec is None:
-        raise InputError(f"{file}: does not hold a fitted model")
+    run = RunFolder(out, REPORT_FILES, inputs=[saved.file, data], overwrite=overwrite)
+    spec = saved.input_spec()
     with progress_bars() as progress:
         cohort = read_cohort(
             data, spec, label=label, groups=groups, text=text, progress=progress, **reading
         )
-        fitted = load(file)
-        if not hasattr(fitted, "predict"):
-            raise InputError(f"{file}: holds a {type(fitted).__name__}, which does not predict")
+        fitted = saved.load()
 
         from common.report.cohort import cohort_report
 

@@ -1,6 +1,5 @@
 """The `predict` command, for any saved model. Each package mounts it."""
 
-import inspect
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,11 +9,11 @@ import typer
 
 from common.cli.console import progress_bars, reports_errors, say, show
 from common.cli.options import Reading, TextOption, reading_options
+from common.cli.saved_model import ModelArgument, SavedModel
 from common.cli.steps import show_decisions
-from common.errors import InputError, errors_prefixed_with, listed
+from common.errors import errors_prefixed_with, listed
 from common.files import check_outputs
-from common.io.output.run_folder import MODEL_FILE
-from common.progress import Progress
+from common.progress import Progress, reporting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +38,7 @@ def add_predict(app: typer.Typer, read_folder: FolderReader | None = None) -> No
     @reports_errors
     @reading_options(for_training=False)
     def predict(
-        model: Annotated[Path, typer.Argument(help="A model file, or the folder of its run.")],
+        model: ModelArgument,
         data: Annotated[
             Path,
             typer.Argument(help="A table, a folder, an image, .npz, or .txt with a text a line."),
@@ -56,28 +55,22 @@ def add_predict(app: typer.Typer, read_folder: FolderReader | None = None) -> No
         reading: Reading,
     ) -> None:
         """Write each new sample's id and prediction, and mark those unlike the training samples."""
-        from common.data.input_spec import InputSpec, Modality
+        from common.data.input_spec import Modality
         from common.io.new_samples import read_new
         from common.io.output.table_writer import check_table_name, write_table
-        from common.saving.archive import load, load_attribute
 
-        file = model / MODEL_FILE if model.is_dir() else model
+        saved = SavedModel(model)
         data.stat()
         check_table_name(out)
-        check_outputs([out], [file, data])
-        # The samples are read first, so that a bad file is refused before the slow imports.
-        spec = load_attribute(file, "input_spec_", InputSpec)
-        if spec is None:
-            raise InputError(f"{file}: does not hold a fitted model")
+        check_outputs([out], [saved.file, data])
+        spec = saved.input_spec()
         with progress_bars() as progress:
             with errors_prefixed_with(data):
                 if read_folder and data.is_dir() and spec.modality == Modality.TABLE:
                     new = read_folder(data, spec, progress)
                 else:
                     new = read_new(data, spec, text=text, progress=progress, **reading)
-            fitted = load(file)
-            if not hasattr(fitted, "predict"):
-                raise InputError(f"{file}: holds a {type(fitted).__name__}, which does not predict")
+            fitted = saved.load()
             show_decisions(new.decisions)
             with errors_prefixed_with(data):
                 # Where the reader knows why a sample is far off, a mark says more than a refusal.
@@ -120,8 +113,7 @@ def _predictions(
     with unchecked():
         if not hasattr(fitted, "predict_proba"):
             return forecast_table(ids, fitted.predict_with_interval(X, level, progress=progress))
-        reports = "progress" in inspect.signature(fitted.predict_proba).parameters
-        probabilities = fitted.predict_proba(X, **({"progress": progress} if reports else {}))
+        probabilities = reporting(fitted.predict_proba, progress)(X)
     return prediction_table(ids, fitted.classes_, probabilities, fitted.calls(probabilities))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -24,7 +23,7 @@ from common.evaluation.statistics.error_statistics import (
     regression_scores,
 )
 from common.evaluation.statistics.intervals import Estimate
-from common.progress import Progress, silent
+from common.progress import Progress, reporting, silent
 
 # A cross-validated score varies this much more than one from independent test samples, because
 # each sample also helps to train the models that are tested on the others.
@@ -105,8 +104,7 @@ class HeldOut:
         def predict(rows: Any, progress: Progress = silent) -> np.ndarray:
             if not isinstance(target, ClassTarget):
                 return fitted.predict(rows)
-            reports = "progress" in signature(fitted.predict_proba).parameters
-            predicted = fitted.predict_proba(rows, **({"progress": progress} if reports else {}))
+            predicted = reporting(fitted.predict_proba, progress)(rows)
             # A class that only the test samples have is never predicted.
             return predicted @ np.eye(target.n_outputs)[target.encode(fitted.classes_)]
 

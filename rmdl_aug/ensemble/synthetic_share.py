@@ -1,6 +1,5 @@
 """Generated samples beside the real ones, and how many of them members should see."""
 
-import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from common.data.dataset import Dataset
 from common.data.input_spec import Modality
 from common.errors import InputError
 from common.estimators.temperature import calibrated
-from common.progress import Progress
+from common.progress import Progress, reporting
 from rmdl_aug.augmenters.pairs import PairAugmenter
 from rmdl_aug.presets import PairConfig
 
@@ -65,10 +64,8 @@ def with_synthetic(
             sources.append(Mix("PairAugmenter", np.arange(0), None, augmenter.config))
             continue
         augmenter = seeded_copy(augmenter, seed, dataset.task)
-        shows_progress = "progress" in inspect.signature(augmenter.fit_resample).parameters
-        more, more_labels = augmenter.fit_resample(
-            take(X, train), labels[train], **({"progress": progress} if shows_progress else {})
-        )
+        resample = reporting(augmenter.fit_resample, progress)
+        more, more_labels = resample(take(X, train), labels[train])
         for warning in getattr(augmenter, "quality_warnings", list)():
             warnings.warn(warning, stacklevel=3)
         name, first = type(augmenter).__name__, sum(map(len, parts))

@@ -15,22 +15,26 @@ _DIGITS_OF_SPREAD = 7
 def augmented_table(real: Table, new: pd.DataFrame, *, as_text: bool) -> pd.DataFrame:
     """`as_text` keeps real cells to the letter, for CSV; otherwise numbers are numbers."""
     columns: dict[str, list[Any]] = {}
-    for name in real.frame:
-        values, cells = real.frame[name], real.cells[name].tolist()
-        added = new[name].astype(object).where(new[name].notna(), None).tolist()
-        if values.dtype.kind == "f":
-            added = _shortened(added, values.to_numpy())
+    # As arrays, since taking thousands of columns out of a frame one by one is slow.
+    new = new[real.frame.columns]
+    all_added = np.where(new.isna().to_numpy(), np.array(None), new.to_numpy(object)).T.tolist()
+    all_values, all_cells = (own.to_numpy(object).T.tolist() for own in (real.frame, real.cells))
+    for (name, dtype), values, cells, added in zip(
+        real.frame.dtypes.items(), all_values, all_cells, all_added, strict=True
+    ):
+        if dtype.kind == "f":
+            added = _shortened(added, np.array(values, float))
         if as_text:
             # A code such as `01` is spelled in new rows as it is in the real ones.
-            spelling = dict(zip(values.astype(object), cells, strict=True))
+            spelling = dict(zip(values, cells, strict=True))
             added = [None if value is None else spelling.get(value, value) for value in added]
-        elif values.dtype.kind in "iuf":
+        elif dtype.kind in "iuf":
             if any(len(cell) > 15 and cell.isdigit() for cell in cells):
                 added = [value if value is None else int(value) for value in added]
             cells = list(map(_as_number, cells))
         columns[name] = [None if cell == "" else cell for cell in cells] + added
     columns[SYNTHETIC] = [0] * len(real.frame) + [1] * len(new)
-    return pd.DataFrame(columns, dtype=object)
+    return pd.DataFrame(np.array([*columns.values()], object).T, columns=[*columns], dtype=object)
 
 
 def _as_number(cell: str) -> Any:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from common.data.cells.numerals import NUMBER
@@ -48,12 +49,21 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         if temporary.suffix.lower() == ".xlsx":
             _write_sheet(frame, temporary)
         else:
-            escaped = frame.rename(columns=escape_formula)
-            for name in escaped.select_dtypes(exclude=["number", "bool"]):
-                escaped[name] = pd.Series(map(escape_formula, escaped[name]), frame.index, object)
-            # Only with this line end is a lone carriage return inside a cell quoted.
-            has_return = "\r" in escaped.to_csv(index=False, lineterminator="\n")
-            escaped.to_csv(temporary, index=False, lineterminator="\r\n" if has_return else "\n")
+            escaped = _escaped(frame)
+            text = escaped.to_csv(index=False, lineterminator="\n")
+            if "\r" in text:  # Only with this line end is a lone one inside a cell quoted.
+                text = escaped.to_csv(index=False, lineterminator="\r\n")
+            temporary.write_bytes(text.encode())
+
+
+def _escaped(frame: pd.DataFrame) -> pd.DataFrame:
+    """All columns at once: setting them one by one takes time by the square of their number."""
+    is_text = np.array([dtype.kind not in "iufb" for dtype in frame.dtypes], bool)
+    cells = np.frompyfunc(escape_formula, 1, 1)(frame.loc[:, is_text].to_numpy(object))
+    texts = pd.DataFrame(cells, columns=frame.columns[is_text], dtype=object)
+    both = pd.concat([frame.loc[:, ~is_text].reset_index(drop=True), texts], axis=1)
+    places = np.argsort(np.argsort(is_text, kind="stable"))
+    return both.iloc[:, places].rename(columns=escape_formula)
 
 
 def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
