@@ -12,6 +12,7 @@ from common.data.dataset import Dataset, as_dataset
 from common.data.input_spec import Modality
 from common.data.task import Task
 from common.errors import InputError, errors_prefixed_with, require_choice
+from common.estimators.quick_forest import QuickForest
 from common.evaluation.adapters import adapted
 from common.evaluation.cross_validate import cross_validate
 from common.evaluation.scoring import scoring_named
@@ -160,6 +161,8 @@ def compare(
         role = "classifier"
         wanted = catalog.USUAL_ON_ENCODER if encoded and classifiers is None else classifiers
         models = chosen(wanted, catalog.classifiers_for(kind, loaded, encoded, encoder), role)
+        if classifiers is None and "forest" in models:  # It will not be part of the saved model.
+            models["forest"] = QuickForest(models["forest"].n_estimators)
     if not models:
         raise InputError(f"at least one {role} is needed")
     for name in [name for name, one in models.items() if for_numbers and _classifies(one)][:1]:

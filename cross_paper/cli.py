@@ -94,40 +94,43 @@ def compare(
 
     import numpy as np
 
+    from common.evaluation.workers import use_workers
     from common.io.output.table_writer import write_table
     from cross_paper import _compare
 
     if dataset.test_mask is not None:
         cli.say(f"The data's own {dataset.test_mask.sum()} test samples are left out.", stderr=True)
         dataset = dataset.subset(np.flatnonzero(~dataset.test_mask))
-    with cli.training(strategy) as session, errors_prefixed_with(data):
-        result = _compare.compare(
-            dataset,
-            augmenters=augmenter,
-            classifiers=classifier,
-            regressors=regressor,
-            scoring=scoring,
-            folds=folds,
-            repeats=repeats,
-            thorough=thorough,
-            vectors=vectors,
-            encoder=encoder,
-            unlabelled=pile[0],
-            random_state=seed,
-            progress=session.progress,
-        )
-        if not session.writes:
-            return
-    result.settings |= cli.run_settings("cross-paper", seed)
-    with run.writing() as folder, cli.progress_bars() as progress:
-        result.best_estimator_.save(folder / "model.smallsample")
-        config.write(folder / cli.CONFIG_FILE)
-        write_table(result.table, folder / "results.csv")
-        encoders.write_unlabelled(result.best_estimator_, *pile, folder)
-        write_table(result.checks, folder / "checks.csv")
-        (folder / "settings.json").write_text(json.dumps(result.settings, indent=2) + "\n")
-        report = result.report(progress)
-        report.write(folder)
+    # Here too, so that the same workers go on to draw the figures.
+    with use_workers(_compare.__name__, wanted=dataset.modality == "table"):
+        with cli.training(strategy) as session, errors_prefixed_with(data):
+            result = _compare.compare(
+                dataset,
+                augmenters=augmenter,
+                classifiers=classifier,
+                regressors=regressor,
+                scoring=scoring,
+                folds=folds,
+                repeats=repeats,
+                thorough=thorough,
+                vectors=vectors,
+                encoder=encoder,
+                unlabelled=pile[0],
+                random_state=seed,
+                progress=session.progress,
+            )
+            if not session.writes:
+                return
+        result.settings |= cli.run_settings("cross-paper", seed)
+        with run.writing() as folder, cli.progress_bars() as progress:
+            result.best_estimator_.save(folder / "model.smallsample")
+            config.write(folder / cli.CONFIG_FILE)
+            write_table(result.table, folder / "results.csv")
+            encoders.write_unlabelled(result.best_estimator_, *pile, folder)
+            write_table(result.checks, folder / "checks.csv")
+            (folder / "settings.json").write_text(json.dumps(result.settings, indent=2) + "\n")
+            report = result.report(progress)
+            report.write(folder)
 
     scores = result.table.pivot_table("score", "augmenter", "classifier", sort=False)
     if (scorer := result.held_out.scorer).for_classes:

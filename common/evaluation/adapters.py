@@ -11,6 +11,8 @@ from common.augmenters.per_class_wgan import WGANAugmenter
 from common.augmenters.table import TableAugmenter
 from common.base import Estimator
 from common.errors import InputError
+from common.estimators.quick_forest import QuickForest
+from common.estimators.shrinkage_lda import ShrinkageLDA
 
 
 def prepares_its_own_input(method: Any) -> bool:
@@ -33,6 +35,8 @@ def is_portable(method: Any) -> bool:
     if isinstance(method, list | tuple):
         return all(map(is_portable, method))
     package = type(method).__module__.partition(".")[0]
+    if type(method) in (QuickForest, ShrinkageLDA):
+        return True
     if isinstance(method, TableAugmenter):
         return package in ("common", "cross_paper") and not isinstance(method, WGANAugmenter)
     if callable(method) or package not in ("builtins", "numpy", "sklearn", "imblearn"):

@@ -39,7 +39,7 @@ class Scorer:
 
     def outputs(self, y: np.ndarray) -> np.ndarray:
         """What a perfect model would give: a row for each sample."""
-        return np.eye(self.n_outputs)[y] if self.for_classes else y[:, None]
+        return np.eye(self.n_outputs)[y] if self.for_classes else y[..., None]
 
     def losses(self, y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
         return float(self.for_classes) - self.target.sample_scores(y, predictions)

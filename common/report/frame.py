@@ -13,11 +13,13 @@ from typing import Any
 import jinja2
 import matplotlib
 import numpy as np
+from matplotlib.figure import Figure
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from common.evaluation.held_out import HeldOut
 from common.evaluation.inspection.inspection import Inspection
+from common.evaluation.workers import Job, share_out
 from common.files import PathLike, atomic
 from common.io.output.table_writer import write_table
 from common.progress import Progress, silent, tracked
@@ -64,16 +66,24 @@ class Report:
 
     def write(self, folder: Path) -> None:
         """The page, the predictions, the sections' tables, and each figure as SVG and PNG."""
+        # Workers draw a section's figures while the next section is worked out.
+        sections, jobs = [], {}
+        for section in vars(self).get("sections") or self._each_section():
+            sections.append(section)
+            for plot in (one for one in section.blocks if type(one) is Plot):
+                jobs[plot.name] = Job(partial(_svg_and_png, plot.figure))
+        share_out(list(jobs.values()), "Drawing the figures", self.progress)
+        drawn = {name: job.result() for name, job in jobs.items()}
+        self.sections, self._svgs = sections, {name: own["svg"] for name, own in drawn.items()}
         self.save(folder / "report.html")
         write_table(self.held_out.predictions(), folder / "held_out_predictions.csv")
         for section in self.sections:
             for name, table in section.files.items():
                 write_table(table, folder / name)
-        for plot in self._blocks(Plot):
-            with atomic(folder / "figures" / f"{plot.name}.svg") as temporary:
-                temporary.write_bytes(self._svgs[plot.name])
-            with atomic(folder / "figures" / f"{plot.name}.png") as temporary, _drawing_style():
-                plot.figure.savefig(temporary, dpi=_PRINT_DPI)
+        for name, contents in drawn.items():
+            for suffix, content in contents.items():
+                with atomic(folder / "figures" / f"{name}.{suffix}") as temporary:
+                    temporary.write_bytes(content)
 
     def opening(self) -> list[str]:
         """What to expect, beside guessing, and whatever should make the reader doubt it."""
@@ -85,12 +95,15 @@ class Report:
 
     @cached_property
     def sections(self) -> list[Section]:
+        return list(self._each_section())
+
+    def _each_section(self) -> Iterator[Section]:
         inspection = Inspection(self.held_out, self.settings.get("seed", 0))
         # The matrices are so small that BLAS threads would only wait for each other.
         with _drawing_style(), threadpool_limits(1):
             shared = [partial(one.render, inspection) for one in SHARED if one.applies(inspection)]
             steps: list[Callable[[], Section]] = [*shared, *self.own_sections]
-            return list(map(_rendered, tracked(steps, "Writing the report", self.progress)))
+            yield from map(_rendered, tracked(steps, "Writing the report", self.progress))
 
     def html(self) -> str:
         environment = jinja2.Environment(
@@ -117,14 +130,7 @@ class Report:
 
     @cached_property
     def _svgs(self) -> dict[str, bytes]:
-        found = {}
-        with _drawing_style():
-            for plot in self._blocks(Plot):
-                metadata = {"Date": None, "Creator": None}
-                plot.figure.savefig(svg := io.BytesIO(), format="svg", dpi=200, metadata=metadata)
-                plot.figure.set_layout_engine(None)  # Laying out is most of the cost of saving.
-                found[plot.name] = svg.getvalue()
-        return found
+        return {plot.name: _svg(plot.figure) for plot in self._blocks(Plot)}
 
     def _blocks(self, kind: type) -> list[Any]:
         return [one for section in self.sections for one in section.blocks if type(one) is kind]
@@ -146,6 +152,21 @@ def _drawing_style() -> Iterator[None]:
     with matplotlib.rc_context(drawing.STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
+
+
+@_drawing_style()
+def _svg(figure: Figure) -> bytes:
+    metadata = {"Date": None, "Creator": None}
+    figure.savefig(content := io.BytesIO(), format="svg", dpi=200, metadata=metadata)
+    figure.set_layout_engine(None)  # Laying out is most of the cost of saving.
+    return content.getvalue()
+
+
+@_drawing_style()
+def _svg_and_png(figure: Figure) -> dict[str, bytes]:
+    svg, quickly = _svg(figure), {"compress_level": 1}
+    figure.savefig(png := io.BytesIO(), format="png", dpi=_PRINT_DPI, pil_kwargs=quickly)
+    return {"svg": svg, "png": png.getvalue()}
 
 
 def _address(content: bytes, kind: str) -> str:

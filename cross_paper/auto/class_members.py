@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.class_weight import compute_sample_weight
 
 from common.augmenters.pooled_covariance import PooledCovariance
 from common.augmenters.sampling import split_by_class
+from common.estimators.quick_forest import QuickForest
 
 Logits = Callable[[np.ndarray], np.ndarray]
 Member = Callable[[np.ndarray, np.ndarray, np.random.Generator], Logits]
@@ -37,7 +37,8 @@ def extra_trees(rows: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees
     with warnings.catch_warnings():
         # Few rows for each class is the very case that we are here for.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        forest = ExtraTreesClassifier(trees, random_state=int(rng.integers(2**31))).fit(rows, y)
+        forest = QuickForest(trees, extra_trees=True, random_state=int(rng.integers(2**31)))
+        forest.fit(rows, y)
     counts = np.bincount(y)
 
     def logits(new: np.ndarray) -> np.ndarray:

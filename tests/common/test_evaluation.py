@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from common import GaussianAugmenter, SMOTEAugmenter
 from common.data.dataset import Dataset
+from common.estimators.quick_forest import QuickForest
 from common.evaluation.cross_validate import cross_validate
 from common.evaluation.splits import draw_split, untestable_classes
 from common.evaluation.statistics.significance import mean_interval
@@ -98,3 +100,11 @@ def test_repeated_subjects_link_rows_and_visits_do_not():
     )
     dataset = Dataset.from_arrays(X, X["patient"] % 2)
     assert list(dataset.X) == ["x"] and dataset.groups.tolist() == X["patient"].tolist()
+
+
+@pytest.mark.parametrize("peer", [RandomForestClassifier, ExtraTreesClassifier])
+def test_the_quick_forest_is_scikit_learns(peer, wine):
+    X, y = (own.to_numpy() for own in wine)
+    quick = QuickForest(20, extra_trees=peer is ExtraTreesClassifier, random_state=3).fit(X, y)
+    expected = peer(20, random_state=3).fit(X, y).predict_proba(1.1 * X)
+    np.testing.assert_allclose(quick.predict_proba(1.1 * X), expected)

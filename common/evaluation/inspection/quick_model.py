@@ -45,20 +45,20 @@ class QuickFold:
     def predict(
         self, y: np.ndarray, used: np.ndarray | None = None, panel: np.ndarray | None = None
     ) -> np.ndarray:
-        """Outputs for the test samples. `y` holds the labels of all samples.
+        """Outputs for the test samples. `y` labels all the samples, once or in several rows.
 
         `used` picks some of the training samples, and `panel` some of the columns.
         """
         used = np.arange(len(self.train)) if used is None else used
-        labels = y[self.train[used]]
+        labels = y[..., self.train[used]]
         rows = np.r_[used, len(self.train) + np.arange(len(self.test))]
         if panel is not None:
             kernel = _kernel_of(self.columns[np.ix_(rows, panel)], len(used))
         else:
             kernel = self._kernel[np.ix_(rows, used)]
             if self.column_names is not None:
-                leading = self._leading_columns(used, labels)
-                kernel = (kernel + _kernel_of(self.columns[np.ix_(rows, leading)], len(used))) / 2
+                leading = self._leading_columns(used, labels)[..., None, :]
+                kernel = (kernel + _kernel_of(self.columns[rows[:, None], leading], len(used))) / 2
         return _kernel_ridge(kernel, labels, self.scorer)
 
     def inner(self, train: np.ndarray, test: np.ndarray) -> "QuickFold":
@@ -69,11 +69,12 @@ class QuickFold:
         )
 
     def _leading_columns(self, used: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        outputs = np.zeros((len(self.train), self.scorer.n_outputs), np.float32)
-        outputs[used] = standardised(self.scorer.outputs(labels))
-        relatedness = np.abs(outputs.T @ self.columns[: len(self.train)]).max(axis=0)
-        count = min(-(-len(relatedness) // 3), _MOST_LEADING_COLUMNS)
-        return np.argpartition(-relatedness, count - 1)[:count]
+        shape = (*labels.shape[:-1], len(self.train), self.scorer.n_outputs)
+        outputs = np.zeros(shape, np.float32)
+        outputs[..., used, :] = standardised(self.scorer.outputs(labels))
+        relatedness = np.abs(outputs.mT @ self.columns[: len(self.train)]).max(axis=-2)
+        count = min(-(-relatedness.shape[-1] // 3), _MOST_LEADING_COLUMNS)
+        return np.argpartition(-relatedness, count - 1)[..., :count]
 
 
 def held_out_losses(
@@ -92,29 +93,35 @@ def tested_by(folds: list[QuickFold]) -> np.ndarray:
 
 def standardised(columns: np.ndarray) -> np.ndarray:
     """A constant column becomes zeros."""
-    centred = columns - columns.mean(axis=0)
-    return centred / np.maximum(np.sqrt((centred**2).mean(axis=0)), 1e-12)
+    centred = columns - columns.mean(axis=-2, keepdims=True)
+    return centred / np.maximum(np.sqrt((centred**2).mean(axis=-2, keepdims=True)), 1e-12)
 
 
 def _kernel_of(features: Any, training_count: int) -> np.ndarray:
     """Between every row and the first `training_count`."""
-    products = features @ features[:training_count].T
     if sparse.issparse(features):
-        products, lengths = products.toarray(), np.ravel(features.power(2).sum(axis=1))
+        products = (features @ features[:training_count].T).toarray()
+        lengths = np.ravel(features.power(2).sum(axis=1))
     else:
-        lengths = np.einsum("ij,ij->i", features, features)
-    distances = np.maximum(lengths[:, None] + lengths[:training_count] - 2 * products, 0)
-    distances = distances / max(float(distances[:training_count].mean()), 1e-12)
+        products = features @ features[..., :training_count, :].mT
+        lengths = np.einsum("...j,...j->...", features, features)
+    sums = lengths[..., None] + lengths[..., None, :training_count]
+    distances = np.maximum(sums - 2 * products, 0)
+    typical = distances[..., :training_count, :].mean(axis=(-2, -1), keepdims=True)
+    distances = distances / np.maximum(typical, 1e-12)
     # With an intercept in the model, minus the squared distance is the linear kernel.
     return np.exp(-distances) - distances / 2
 
 
 def _kernel_ridge(kernel: np.ndarray, labels: np.ndarray, scorer: Scorer) -> np.ndarray:
     """Outputs for the rows of `kernel` after the training ones. The last unknown is the bias."""
-    count, weights = len(labels), scorer.weights(labels)
-    system = np.ones((count + 1, count + 1))
-    system[:count, :count] = kernel[:count] + np.diag(_RIDGE * weights.mean() / weights)
-    system[count, count] = 0
-    outputs = np.vstack([scorer.outputs(labels), np.zeros(scorer.n_outputs)])
+    *several, count = labels.shape
+    weights = np.reshape([*map(scorer.weights, labels.reshape(-1, count))], labels.shape)
+    system, each = np.ones((*several, count + 1, count + 1)), np.arange(count)
+    system[..., :count, :count] = kernel[..., :count, :]
+    system[..., each, each] += _RIDGE * weights.mean(axis=-1, keepdims=True) / weights
+    system[..., count, count] = 0
+    outputs = np.zeros((*several, count + 1, scorer.n_outputs))
+    outputs[..., :count, :] = scorer.outputs(labels)
     solution = np.linalg.solve(system, outputs)
-    return kernel[count:] @ solution[:count] + solution[count]
+    return kernel[..., count:, :] @ solution[..., :count, :] + solution[..., count:, :]

@@ -1,7 +1,8 @@
 """How often labels that mean nothing score as well as the real ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _ENOUGH_MATCHES = 40
 MOST_TRAINING_SAMPLES = 150
 _MOST_CELLS_FOR_ALL_SHUFFLES = 10_000
 _FEWER_SHUFFLES = 199
+_SHUFFLES_AT_ONCE = 25
 
 
 @dataclass(frozen=True)
@@ -66,19 +68,21 @@ def refitting_test(
     shufflers = [Shuffler(y[fold.test], groups[fold.test]) for fold in folds]
     used = [rng.permutation(len(fold.train))[:MOST_TRAINING_SAMPLES] for fold in folds]
 
-    def loss_of(labels: np.ndarray) -> float:
-        predictions = [fold.predict(labels, own) for fold, own in zip(folds, used, strict=True)]
-        return scorer.mean_loss(held_out_losses(folds, labels, predictions), labels[tested])
+    def losses_of(labellings: np.ndarray) -> Iterator[float]:
+        by_fold = [fold.predict(labellings, own) for fold, own in zip(folds, used, strict=True)]
+        for labels, *predictions in zip(labellings, *by_fold, strict=True):
+            yield scorer.mean_loss(held_out_losses(folds, labels, predictions), labels[tested])
 
-    def shuffled_loss() -> float:
-        labels = y.copy()
-        for fold, shuffler in zip(folds, shufflers, strict=True):
-            labels[fold.test] = y[fold.test[shuffler.order(rng)]]
-        return loss_of(labels)
+    def shuffled_losses() -> Iterator[float]:
+        while True:
+            labellings = np.tile(y, (_SHUFFLES_AT_ONCE, 1))
+            for labels, (fold, shuffler) in product(labellings, zip(folds, shufflers, strict=True)):
+                labels[fold.test] = y[fold.test[shuffler.order(rng)]]
+            yield from losses_of(labellings)
 
     cells = len(y) * max(len(y), folds[0].features.shape[1])
     most = _MOST_SHUFFLES if cells <= _MOST_CELLS_FOR_ALL_SHUFFLES else _FEWER_SHUFFLES
-    return _sequential_test(loss_of(y), shuffled_loss, most, scorer)
+    return _sequential_test(next(losses_of(y[None])), shuffled_losses().__next__, most, scorer)
 
 
 def fixed_model_test(
