@@ -102,7 +102,7 @@ def compare(
         cli.say(f"The data's own {dataset.test_mask.sum()} test samples are left out.", stderr=True)
         dataset = dataset.subset(np.flatnonzero(~dataset.test_mask))
     # Here too, so that the same workers go on to draw the figures.
-    with use_workers(_compare.__name__, wanted=dataset.modality == "table"):
+    with use_workers("cross_paper.report", wanted=dataset.modality == "table", command=True):
         with cli.training(strategy) as session, errors_prefixed_with(data):
             result = _compare.compare(
                 dataset,

@@ -6,18 +6,24 @@ depend on the number of cores. Nothing waits for a worker to start, or fails bec
 
 import gc
 import importlib
+import multiprocessing
+import os
 import signal
+import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 import joblib
+import psutil
 import sklearn
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals import loky
 from threadpoolctl import ThreadpoolController
 
 from common.data.inspection import unchecked
@@ -32,12 +38,21 @@ _MOST_WORKERS = 7
 class _Pool:
     """Jobs queue for threads, where they can still be taken back, and go on to the processes."""
 
-    def __init__(self, size: int, preloaded: str) -> None:
-        # The timeout ends the workers of a program that was killed.
-        self._processes = ProcessPoolExecutor(
-            size, timeout=60, initializer=_prepare_worker, initargs=(preloaded,)
-        )
+    def __init__(self, size: int, preloaded: str, forked: bool) -> None:
+        others = set(multiprocessing.active_children())
+        arguments = preloaded, os.getpid()
+        self._processes: Any
+        if forked:
+            # Not joblib's, which may replace a worker later, when TensorFlow's threads are running.
+            importlib.import_module(preloaded)
+            fork = multiprocessing.get_context("fork")
+            self._processes = ProcessPoolExecutor(size, fork, _prepare_worker, arguments)
+        else:
+            self._processes = loky.ProcessPoolExecutor(
+                size, initializer=_prepare_worker, initargs=arguments
+            )
         started = self._processes.submit(bool)
+        self._forks = set(multiprocessing.active_children()) - others if forked else set()
         # Two for each, so that a worker's next job is waiting when it finishes one.
         self._threads = ThreadPoolExecutor(2 * size, initializer=started.exception)
 
@@ -46,29 +61,31 @@ class _Pool:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._processes.shutdown(kill_workers=True)
+        for worker in self._forks:
+            worker.kill()
+        self._processes.shutdown(**({} if self._forks else {"kill_workers": True}))
 
 
 _pool: ContextVar[_Pool | None] = ContextVar("workers", default=None)
 
 
 @contextmanager
-def use_workers(preloaded: str, *, wanted: bool = True) -> Iterator[None]:
+def use_workers(preloaded: str, *, wanted: bool = True, command: bool = False) -> Iterator[None]:
     """Inside the block, jobs may use the other cores. `preloaded` names a module that they need.
 
-    As everywhere in joblib, the variable LOKY_MAX_CPU_COUNT limits the cores.
+    As everywhere in joblib, the variable LOKY_MAX_CPU_COUNT limits the cores. A `command` has its
+    process to itself, so on Linux it forks its workers, which spares each three seconds of imports.
     """
-    with warnings.catch_warnings(action="ignore"):  # Where processes cannot be started.
-        size = min(joblib.effective_n_jobs(-1), joblib.cpu_count(), _MOST_WORKERS + 1) - 1
-    if not wanted or not size or _pool.get():
+    with ExitStack() as stack:
+        # Both joblib and Python warn where processes cannot be started, or threads may be running.
+        with warnings.catch_warnings(action="ignore"), suppress(OSError, NotImplementedError):
+            size = min(joblib.effective_n_jobs(-1), joblib.cpu_count(), _MOST_WORKERS + 1) - 1
+            if wanted and size and not _pool.get():
+                alone = threading.active_count() == 1 and "tensorflow" not in sys.modules
+                pool = _Pool(size, preloaded, command and alone and sys.platform == "linux")
+                stack.callback(pool.close)
+                stack.callback(_pool.reset, _pool.set(pool))
         yield
-        return
-    token = _pool.set(pool := _Pool(size, preloaded))
-    try:
-        yield
-    finally:
-        _pool.reset(token)
-        pool.close()
 
 
 class Job(Generic[Result]):
@@ -105,12 +122,21 @@ def share_out(jobs: Sequence[Job], task: str, progress: Progress) -> None:
         job.do_unless_taken()
 
 
-def _prepare_worker(preloaded: str) -> None:
+def _prepare_worker(preloaded: str, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process ends it, without a traceback.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     gc.disable()  # Imports leave no garbage, and the search for it slows them by a fifth.
     importlib.import_module(preloaded)
     gc.freeze()
     gc.enable()
+
+
+def _end_with(parent: int) -> None:
+    """A main process that is killed cannot end its workers."""
+    with suppress(psutil.Error):
+        while psutil.Process(parent).status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    os._exit(1)
 
 
 def _in_worker(call: Callable[[], Result], sklearn_config: dict[str, Any]) -> Result:

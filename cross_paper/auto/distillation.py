@@ -73,8 +73,11 @@ def _hidden_units(
     slopes = _ridge(np.c_[centred, np.abs(centred)], outputs, 0.05 * len(rows))[0]
     importance = np.sqrt(np.linalg.norm(np.hstack(np.split(slopes, 2)), axis=1))
 
+    covariance = centred.T @ centred / len(rows)
+
     def unit_spread(directions: np.ndarray) -> np.ndarray:
-        return directions / np.maximum((centred @ directions).std(axis=0), 1e-6)
+        variances = (directions * (covariance @ directions)).sum(axis=0)
+        return directions / np.sqrt(np.maximum(variances, 1e-12))
 
     # Sums over all the rows, so that no direction points at any one of them.
     of_rows = importance[:, None] * (centred.T @ rng.standard_normal((len(rows), count)))

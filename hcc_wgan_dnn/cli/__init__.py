@@ -1,5 +1,6 @@
 """The `hcc-wgan-dnn` command."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -124,12 +125,17 @@ def train(
         file, label, groups, merge, {"peaks": intensities} | reading
     )
 
-    from common.evaluation.plots import save_figure
+    from common.evaluation.plots import png_of
+    from common.evaluation.workers import Job, use_workers
     from hcc_wgan_dnn import WGANDNNClassifier, reproduce
     from hcc_wgan_dnn.cli import output
     from hcc_wgan_dnn.cli.plots import losses_figure
 
-    with cli.training(strategy, run, tensorboard) as session, errors_prefixed_with(file):
+    with (
+        use_workers(output.__name__, command=True),
+        cli.training(strategy, run, tensorboard) as session,
+        errors_prefixed_with(file),
+    ):
         model = WGANDNNClassifier(
             preset=recipe,
             iterations=iterations,
@@ -146,10 +152,11 @@ def train(
         with run.writing() as folder:
             model.save(folder / "model.smallsample")
             config.write(folder / cli.CONFIG_FILE)
-            save_figure(losses_figure(model), folder / "losses.png")
+            losses = Job(partial(png_of, losses_figure(model)))
             output.describe(model)
             output.report_scores(trials, merges, folder)
             output.write_report(model, trials, seed, folder, session.progress)
+            (folder / "losses.png").write_bytes(losses.result())
     cli.say(f"\nThe model, fitted on all {len(dataset)} samples, and report.html are in {out}")
 
 

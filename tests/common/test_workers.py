@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -68,3 +70,18 @@ def test_users_own_code_and_networks_stay_in_the_main_process():
             NetworkClassifier(),
         )
     )
+
+
+@pytest.mark.parametrize("command", [False, True])
+def test_a_script_needs_no_main_guard_and_its_workers_end_if_it_is_killed(command, tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import os, joblib\n"
+        "joblib.cpu_count = joblib.effective_n_jobs = lambda *_: 2\n"
+        "from common.evaluation.workers import Job, use_workers\n"
+        f"with use_workers('common', command={command}):\n"
+        "    print(Job(os.getpid)._sent.result(), flush=True)\n"
+        "    os._exit(0)\n"
+    )
+    # The output ends only once every process that could write to it has.
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, timeout=90)
+    assert done.stdout.strip().isdigit(), done.stderr
