@@ -103,7 +103,7 @@ def members(family: str, widths: tuple[int, ...], build: Callable) -> None:
 
 def dcgan() -> None:
     usual = DCGAN_PRESETS["paper"].changed(batch_size=32)
-    own = usual.changed(generator=generator, discriminator=discriminator, loss=gan_loss)
+    own = usual.changed(build_generator=generator, build_discriminator=discriminator, loss=gan_loss)
     shape = DCGANShape(IMAGES.shape[1:], 10, width=0.25)
     both = [DCGANTraining(shape, config, IMAGES, Y, 0) for config in (usual, own)]
     parameters = [sum(model.count_params() for model in one.models) for one in both]

@@ -38,9 +38,8 @@ def dnn() -> None:
 def cnn() -> None:
     varied = PRESETS["default"].changed(families={"image": {"dnn": None, "rnn": None}})
     fixed = varied.changed(families={"image": {"cnn": {"depth": (3, 3), "width": (40, 40)}}})
-    for name, seeds in (("cifar10", 4), ("mnist", 2)):
-        for preset in (fixed, varied):
-            first_member(name, preset, range(seeds), 2000, epochs=10, encoder="none")
+    for preset in (fixed, varied):
+        first_member("cifar10", preset, range(4), 2000, epochs=10, encoder="none")
 
 
 def dcgan() -> None:

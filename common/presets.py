@@ -162,6 +162,8 @@ def differences(settings: Settings, preset: Settings) -> list[str]:
         own, usual = getattr(settings, name), getattr(preset, name)
         if isinstance(own, Settings):
             found += [f"{name}.{inner}" for inner in differences(own, usual)]
+        elif isinstance(own, Mapping) and own != usual:
+            found.append(f"{name} are changed")
         elif own != usual:
             found.append(f"{name} is {own}, not {usual}")
     return found

@@ -3,6 +3,10 @@ from .augmenters.pairs import PairAugmenter as PairAugmenter
 from .augmenters.word_vectors import WordVectorAugmenter as WordVectorAugmenter
 from .ensemble.estimator import RMDLClassifier as RMDLClassifier
 from .ensemble.regressor import RMDLRegressor as RMDLRegressor
+from .presets import DCGAN_PRESETS as DCGAN_PRESETS
+from .presets import PAIR_PRESETS as PAIR_PRESETS
+from .presets import PRESETS as PRESETS
+from .presets import WORD_PRESETS as WORD_PRESETS
 from .presets import DCGANConfig as DCGANConfig
 from .presets import Family as Family
 from .presets import PairConfig as PairConfig

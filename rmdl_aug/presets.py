@@ -283,11 +283,11 @@ class DCGANConfig(Settings):
     latent_size : int
     learning_rate : float, optional
         Left out, it suits the optimiser.
-    generator : callable, optional
-        `generator(shape)` returns a Keras model from `shape.latent_size + shape.classes` values,
+    build_generator : callable, optional
+        Given a `shape`, returns a Keras model from `shape.latent_size + shape.classes` values,
         noise and then the class, to an image of `shape.image` between -1 and 1.
-    discriminator : callable, optional
-        `discriminator(shape)` returns a Keras model from such an image to `shape.classes + 1`
+    build_discriminator : callable, optional
+        Given the same, returns a Keras model from such an image to `shape.classes + 1`
         logits, the last for "generated".
     loss : callable, optional
         `loss(on_real, on_generated, y)` takes the discriminator's logits and the class numbers,
@@ -307,8 +307,8 @@ class DCGANConfig(Settings):
     width: Positive | None
     latent_size: Count = LATENT
     learning_rate: Positive | None = None
-    generator: Callable[[DCGANShape], Any] | None = None
-    discriminator: Callable[[DCGANShape], Any] | None = None
+    build_generator: Callable[[DCGANShape], Any] | None = None
+    build_discriminator: Callable[[DCGANShape], Any] | None = None
     loss: Callable[[Any, Any, Any], Any] | None = None
 
     def rate_at(self, step: int) -> float:

@@ -21,7 +21,6 @@ from rmdl_aug.presets import RECIPES, Family, Recipe, RMDLConfig
 
 ENSEMBLES = (3, 9, 15, 30)
 TABLE_OF = {"digits": 1, "mnist": 1, "cifar10": 1, "imdb": 3, "20newsgroups": 3}
-COLUMN_OF = {"paper": "paper_preset", "default": "default"}
 CIFAR10_STEPS = 200_000
 """The paper's preset has the 140,000 DCGAN steps that it gives MNIST."""
 _FAMILIES = {"DNN": ("dnn",), "CNN": ("cnn",), "RNN": ("gru", "lstm")}
@@ -156,7 +155,7 @@ def paper_tables(runs: pd.DataFrame) -> dict[int, pd.DataFrame]:
     for statistic, suffix in (("mean", ""), ("std", "_sd"), ("size", "_seeds")):
         for preset, own in runs.groupby("preset", sort=False):
             values = own.groupby(_ROW)["score"].agg(statistic)
-            table = table.join(values.rename(COLUMN_OF[preset] + suffix), on=_ROW)
+            table = table.join(values.rename(f"{preset}{suffix}"), on=_ROW)
     numbers = table["dataset"].map(lambda name: TABLE_OF.get(name, 2))
     return dict(list(table.groupby(numbers.to_numpy())))
 

@@ -44,7 +44,9 @@ StrategyOption = Annotated[Strategy, typer.Option(help="Which devices train.")]
 TensorBoardOption = Annotated[
     Path | None, typer.Option(help="A folder in which TensorBoard can watch the training.")
 ]
-SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+SeedOption = Annotated[
+    int, typer.Option(min=0, help="On one machine's CPU, the same seed gives the same result.")
+]
 LabelOption = Annotated[
     str | None, typer.Option(help="The column with the class or number to predict.")
 ]

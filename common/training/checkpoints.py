@@ -1,4 +1,4 @@
-"""Training state on disk, so that a killed run goes on to the same result."""
+"""Training state on disk, so that a killed run goes on: on a CPU, to the same result."""
 
 import re
 import time

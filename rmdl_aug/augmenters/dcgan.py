@@ -140,7 +140,7 @@ class DCGANAugmenter(ImageAugmenter):
         self.latents_ = training.latents
         identity = images, y, described(shape, config, iterations, seed)
         require_same_on_workers(*identity)
-        own_code = config.generator or config.discriminator or config.loss
+        own_code = config.build_generator or config.build_discriminator or config.loss
         traced = own_code and training.update.fingerprint()
         checkpoint = Checkpoint(self.checkpoint_dir, (identity, traced), writes=is_chief())
         loop = training.loop(

@@ -42,7 +42,9 @@ class DCGANTraining:
             self.anchors = anchors_of(images, seed, shape.latent_size)
             self.latents = Latents.around(self.anchors, y)
         with current_strategy().scope():
-            self.models = build_dcgan(shape, seed, config.generator, config.discriminator)
+            self.models = build_dcgan(
+                shape, seed, config.build_generator, config.build_discriminator
+            )
             self.generator, self.discriminator = self.models
             name = "gan_adam" if config.optimizer == "adam" else config.optimizer
             self.optimizers = [keras_optimizer(name, config.rate_at(0)) for _ in self.models]

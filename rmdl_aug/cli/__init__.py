@@ -12,6 +12,7 @@ from common import cli
 from common.cli import encoders
 from common.errors import InputError, errors_prefixed_with, require_choice
 from common.limits import require_within
+from common.presets import differences
 from rmdl_aug.presets import RECIPES, Recipe
 
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
@@ -286,8 +287,8 @@ def reproduce_tables(
     iterations: IterationsOption = None,
     vectors: cli.VectorsOption = None,
     seed: cli.SeedOption = 0,
-    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to run, from --seed on.")] = 1,
-    preset: Annotated[cli.Preset | None, typer.Option(help="Run only this one.")] = None,
+    seeds: cli.SeedsOption = 1,
+    preset: cli.PresetsOption = None,
     strategy: cli.StrategyOption = cli.Strategy.auto,
     tensorboard: cli.TensorBoardOption = None,
     overwrite: cli.OverwriteOption = False,
@@ -298,9 +299,8 @@ def reproduce_tables(
     names = ("table_1.csv", "table_2.csv", "table_3.csv", "runs.csv", "tables.png", "notes.txt")
     run = cli.RunFolder(out, [*names, cli.CONFIG_FILE], inputs=[vectors], overwrite=overwrite)
 
-    recipes = {
-        name: config.recipe(name, RECIPES[name]) for name in ([preset.value] if preset else RECIPES)
-    }
+    columns = cli.Preset.columns(preset)
+    recipes = {column: config.recipe(name, RECIPES[name]) for column, name in columns.items()}
 
     from common.io.named_datasets import CORPORA
 
@@ -316,6 +316,11 @@ def reproduce_tables(
     scale = reproduce.SIZES[size.value]
     scale = replace(scale, epochs=epochs or scale.epochs, iterations=iterations or scale.iterations)
     notes = [*scale.notes(), "Neither preset uses a pretrained encoder or stops early."]
+    if members < reproduce.ENSEMBLES[-1]:
+        notes.append(f"Members: at most {members}, not {reproduce.ENSEMBLES[-1]}.")
+    for column, name in columns.items():
+        changes = differences(recipes[column], RECIPES[name])
+        notes += [f"Changed in {column}: {change}." for change in changes]
     cli.say("\n".join(notes))
     corpora = {}
     for name in dict.fromkeys(dataset or (name for name in CORPORA if name != "digits")):

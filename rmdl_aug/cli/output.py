@@ -102,8 +102,7 @@ def show_reproduction(runs: pd.DataFrame) -> None:
             f"Table {number}, {name}: {'error rate' if number == 1 else 'accuracy'} (%) from"
             f" {row['trained_on']} samples, on {row['tested_on']} test samples"
         )
-        ours = [column for column in reproduce.COLUMN_OF.values() if column in table]
-        cli.show(table[["model", "augmented", "published", *ours]], title)
+        cli.show(table[["model", "augmented", "published", *own["preset"].unique()]], title)
 
 
 def write_texts(

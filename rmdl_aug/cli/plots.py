@@ -41,10 +41,9 @@ def reproduction_figure(tables: dict[int, pd.DataFrame]) -> Figure:
         for name, part in table.groupby("dataset", sort=False)
     ]
     figure, axes = plots.new_figure(len(parts), 1, (8, 2.8))
-    colours = {"published": plots.ORANGE, "paper_preset": plots.GREY, "default": plots.BLUE}
     for panel, (name, part, measure) in zip(axes.flat, parts, strict=True):
         places, models = pd.factorize(part["model"])
-        for column in part.columns.intersection(list(colours)):
+        for column in part.columns.intersection(list(plots.RECIPE_COLOURS)):
             for augmented, marker in ((False, "o"), (True, "^")):
                 own = (part["augmented"] == augmented).to_numpy()
                 panel.errorbar(
@@ -52,7 +51,7 @@ def reproduction_figure(tables: dict[int, pd.DataFrame]) -> Figure:
                     part[column][own],
                     part[f"{column}_sd"][own] if column != "published" else None,
                     fmt=marker,
-                    color=colours[column],
+                    color=plots.RECIPE_COLOURS[column],
                     label=column.replace("_", " ") + ", augmented" * augmented,
                 )
         panel.set_xticks(range(len(models)), models, fontsize="small")

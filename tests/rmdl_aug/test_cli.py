@@ -132,3 +132,13 @@ def test_reproduce_gives_the_control_as_many_updates(tmp_path):
     assert runs.loc[False, "updates"][:5].tolist() == runs.loc[True, "updates"].tolist()
     errors = pd.read_csv(tmp_path / "table_1.csv", index_col=["augmented", "model"])["paper_preset"]
     assert errors[False, "Linear SVM"] < 15 and errors[False, "4 members"] < 40
+
+
+def test_a_config_file_changes_the_members_and_the_written_one_repeats_the_run(tmp_path):
+    (tmp_path / "own.toml").write_text(
+        'data = "wine"\nmembers = 1\n[ensemble.families.table.dnn]\nwidth = [7, 7]\nepochs = 2\n'
+    )
+    command("train", "--config", tmp_path / "own.toml", "--test-share", 0, "--out", tmp_path / "a")
+    command("train", "--config", tmp_path / "a/config.toml", "--out", tmp_path / "b")
+    first, second = (pd.read_csv(tmp_path / run / "members.csv") for run in "ab")
+    assert first["member"].item().startswith("DNN 7") and first.equals(second)

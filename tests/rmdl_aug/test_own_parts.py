@@ -7,9 +7,8 @@ import tensorflow as tf
 from keras import layers
 
 from common import InputError, load
-from rmdl_aug import DCGANAugmenter, Family, PairAugmenter, RMDLClassifier
+from rmdl_aug import DCGAN_PRESETS, PRESETS, DCGANAugmenter, Family, PairAugmenter, RMDLClassifier
 from rmdl_aug.augmenters.pairs import partners
-from rmdl_aug.presets import DCGAN_PRESETS, PRESETS
 
 
 def dense(inputs, *sizes, **last):
@@ -80,13 +79,16 @@ def test_a_wrong_member_is_refused_before_any_other_trains(wine, build, message)
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"generator": discriminator}, r"the generator must take \(110,\) and give \(8, 8, 1\)"),
-        ({"discriminator": lambda shape: dense(shape.image, 1)}, r"give \(11,\)"),
+        (
+            {"build_generator": discriminator},
+            r"the generator must take \(110,\) and give \(8, 8, 1\)",
+        ),
+        ({"build_discriminator": lambda shape: dense(shape.image, 1)}, r"give \(11,\)"),
         ({"loss": lambda real, fake, y: (real, fake)}, "one number for each sample"),
     ],
 )
 def test_a_wrong_part_of_the_dcgan_is_refused(digits, changes, message):
-    own = {"generator": generator, "discriminator": discriminator} | changes
+    own = {"build_generator": generator, "build_discriminator": discriminator} | changes
     with pytest.raises(InputError, match=message):
         DCGANAugmenter(preset=DCGAN_PRESETS["paper"].changed(**own)).fit(*digits)
 
@@ -111,7 +113,7 @@ def test_a_dcgan_of_ones_own_resumes_only_while_its_loss_is_the_same(digits, tmp
             real, generated = on_real[:, -1], on_generated[:, -1]
             return generated * 0 + offset, tf.nn.softplus(real) + tf.nn.softplus(-generated)
 
-        own = {"generator": generator, "discriminator": discriminator, "loss": loss}
+        own = {"build_generator": generator, "build_discriminator": discriminator, "loss": loss}
         preset, steps = DCGAN_PRESETS["paper"].changed(latent_size=5, **own), []
         gan = DCGANAugmenter(preset=preset, iterations=3, checkpoint_dir=tmp_path, random_state=0)
         gan.fit(digits[0][:50], digits[1][:50], progress=lambda _, done, __: steps.append(done))
@@ -129,7 +131,9 @@ def test_callbacks_watch_and_stop_every_network(digits, tmp_path):
         def on_epoch_end(self, epoch, logs=None):
             seen[self.model.name], self.model.stop_training = logs, True
 
-    own = DCGAN_PRESETS["paper"].changed(generator=generator, discriminator=discriminator)
+    own = DCGAN_PRESETS["paper"].changed(
+        build_generator=generator, build_discriminator=discriminator
+    )
     model = RMDLClassifier(n_members=1, choose_amount=False, random_state=0)
     callbacks = [StopAtOnce(), keras.callbacks.TensorBoard(tmp_path)]
     X, y = digits[0][:100], digits[1][:100]

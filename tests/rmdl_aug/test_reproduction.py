@@ -14,7 +14,7 @@ def test_each_data_set_goes_to_its_table_beside_the_published_figure():
             "accuracy": own,
         }
         for name in ("imdb", "reuters", "mnist")
-        for preset, own in (("paper", 70.0), ("paper", 80.0), ("default", 90.0))
+        for preset, own in (("paper_preset", 70.0), ("paper_preset", 80.0), ("default", 90.0))
     )
     tables = paper_tables(runs)
     assert [tables[number]["paper_preset"].item() for number in (1, 2, 3)] == [25, 75, 75]
