@@ -18,7 +18,7 @@ from rmdl_aug.holdout import train_and_test
 
 TEXTS = ("20newsgroups", "imdb", "reuters")
 SMALL = ["mnist:5000", "cifar10:5000", *(f"{name}:1000" for name in TEXTS)]
-RUNS = [f"{run}:{preset}" for preset in ("default", "paper") for run in SMALL]
+RUNS = [f"{run}:default" for run in SMALL]
 RUNS += [f"{name}:all:default" for name in TEXTS]
 
 

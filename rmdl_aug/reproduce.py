@@ -50,7 +50,7 @@ class Size:
             "most_tokens": "Words of each text that CNNs and RNNs read: {}.",
             "member_width": "Widths of the members: {:.0%} of the preset's.",
             "iterations": "Steps of the image augmenters: at most {:,}, not 140,000 or 200,000.",
-            "dcgan_width": "Channels of the DCGAN: {:.1%} of the paper's.",
+            "dcgan_width": "Channels of the DCGAN: {:g} of the paper's.",
         }
         return [
             sentence.format(getattr(self, name))

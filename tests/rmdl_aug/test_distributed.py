@@ -9,8 +9,11 @@ from common.models.layers import ReplicaDropout
 from common.models.specs import InputShape
 from common.training.one_large.loop import DataParallel
 from common.training.strategy import current_strategy
+from rmdl_aug import PAIR_PRESETS, Family
+from rmdl_aug.ensemble.learner import ClassObjective, Learner
 from tests import helpers
 from tests.rmdl_aug.test_members import SPEC, TEXT, batch_for, learner_for
+from tests.rmdl_aug.test_own_parts import linear
 
 
 def weights_after_two_updates():
@@ -23,7 +26,12 @@ def weights_after_two_updates():
         for _ in range(2):
             learner.update(batch_for(shape, family, 8), np.arange(8) % 3)
         results += [weight.tolist() for weight in learner.model.get_weights()]
-    return results
+    own = Family((1, 1), (4, 4), build=linear)
+    shape, objective = InputShape("image", (6, 6, 1), 3), ClassObjective(np.ones(3))
+    learner = Learner(spec, shape, objective, family=own, pairs=PAIR_PRESETS["paper"])
+    images = batch_for(shape, "own", 8)
+    learner.update(images, np.arange(8) % 3, images[::-1])
+    return results + [one.tolist() for model in learner.models for one in model.get_weights()]
 
 
 def dropout_masks():
