@@ -1,79 +1,117 @@
-"""Every feature through Python and the command line, cold and warm, with peak memory.
+"""Every feature, through Python and through its command, on small and large inputs.
 
-Arguments choose cases and sizes, as `compare cross-paper small`. Each has a process of its own.
-"Cold" is a first call, with any TensorFlow import and compilation; a command is always cold.
+    python -m benchmarks.features [CASE ...] [small] [large] [--release FOLDER]
+
+Given the folder of another release, each case that it has is timed on it too. Every case has a
+process of its own. "Cold" is a first call, with any imports and compiling; a command is always
+cold. CPU seconds and memory count the workers. The case `memory` follows 200 mixed fits.
 """
 
-import multiprocessing
+import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-import timeit
-import warnings
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from benchmarks import feature_cases as cases
-from benchmarks.harness import peak_gigabytes, resumable
+from benchmarks.harness import resumable
+
+OURS = Path(__file__).parents[1]
 
 
-def cold_and_warm(work) -> tuple[float, float]:
-    cold, warm = timeit.repeat(work, number=1, repeat=2)
-    return cold, min(timeit.repeat(work, number=1, repeat=5)) if warm < 0.3 else warm
+def timed(name: str, arguments: list[str], code: Path, folder: Path) -> tuple[dict, str | None]:
+    """Python's time and memory with the packages in `code`, and its output if it succeeded."""
+    environment, start = os.environ | {"PYTHONPATH": str(code)}, time.perf_counter()
+    if name not in cases.WITH_ENCODER:
+        environment["SMALLSAMPLE_ENCODER"] = "none"
+    process = subprocess.Popen(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    sizes, ended = [0], threading.Event()
+
+    def follow_memory() -> None:
+        while not ended.wait(1):
+            with suppress(psutil.Error):
+                main = psutil.Process(process.pid)
+                workers = sum(one.memory_full_info().uss for one in main.children())
+                sizes.append(main.memory_info().rss + workers)
+
+    threading.Thread(target=follow_memory, daemon=True).start()
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    ended.set()
+    record = {
+        "cold": time.perf_counter() - start,
+        "cpu": usage.ru_utime + usage.ru_stime,
+        "gb": max(*sizes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)) / 1e9,
+    }
+    failed = status and cases.ABSENT not in arguments
+    if failed and code == OURS:
+        raise RuntimeError(output[-2000:])
+    return record, None if failed else output
 
 
-def in_python(name: str, size: str) -> pd.DataFrame:
-    warnings.simplefilter("ignore")
+def in_python(name: str, size: str, code: Path, folder: Path) -> list[dict]:
+    record, output = timed(name, ["-P", cases.__file__, name, size], code, folder)
+    steps = json.loads(output.splitlines()[-1]) if output else []
+    return [step | {"gb": record["gb"]} for step in steps]
+
+
+def as_commands(name: str, size: str, code: Path, folder: Path) -> list[dict]:
+    cases.write_inputs(name, size, folder)
     records = []
-    with tempfile.TemporaryDirectory() as folder:
-        for step, ours, baseline in cases.CASES[name](size, Path(folder)):
-            cold, warm = cold_and_warm(ours)
-            record = {"step": step, "cold": cold, "warm": warm, "gb": peak_gigabytes()}
-            records.append(record | {"baseline": baseline and cold_and_warm(baseline)[1]})
-    return pd.DataFrame(records)
+    for command in cases.COMMANDS[name]:
+        record, output = timed(name, ["-m", *command.split()], code, folder)
+        if output is not None:
+            records.append({"step": " ".join(command.split()[1:3])} | record)
+    return records
 
 
-def in_new_process(name: str, size: str) -> pd.DataFrame:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(in_python, name, size).result()
+def measured(name: str, size: str, release: Path | None) -> pd.DataFrame:
+    def with_code(code: Path) -> list[dict]:
+        with tempfile.TemporaryDirectory() as folder:
+            run = as_commands if name in cases.COMMANDS else in_python
+            return run(name, size, code, Path(folder))
 
-
-def as_commands(name: str, size: str) -> pd.DataFrame:
-    records = []
-    with tempfile.TemporaryDirectory() as folder:
-        X, y = cases.table(min(cases.ROWS[size], 600))
-        X.assign(label=y).to_csv(Path(folder, "t.csv"), index=False)
-        texts = pd.DataFrame(zip(*cases.texts(cases.SAMPLES[size]), strict=True))
-        texts.to_csv(Path(folder, "texts.csv"), header=["text", "label"], index=False)
-        for command in cases.COMMANDS[name]:
-            start, quiet = time.perf_counter(), subprocess.DEVNULL
-            arguments = [sys.executable, "-m", *command.split()]
-            process = subprocess.Popen(arguments, cwd=folder, stdout=quiet, stderr=quiet)
-            _, status, usage = os.wait4(process.pid, 0)
-            step = command.split()[1] + " (refused)" * bool(status)
-            seconds = time.perf_counter() - start
-            records.append({"step": step, "cold": seconds, "gb": usage.ru_maxrss / 1e6})
-    return pd.DataFrame(records)
+    ours = pd.DataFrame(with_code(OURS))
+    theirs = with_code(release.resolve()) if release and name not in cases.NEW else []
+    for column in ("cold", "cpu", "warm_cpu"):
+        times = {step["step"]: step.get(column) for step in theirs}
+        ours[f"release_{column}"] = ours["step"].map(times)
+    return ours
 
 
 def main() -> None:
-    sizes = [size for size in cases.ROWS if size in sys.argv] or cases.ROWS
-    everything = [*cases.CASES, *cases.COMMANDS]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("chosen", nargs="*", help="cases and sizes; all if none is named")
+    parser.add_argument("--release", type=Path, help="a folder that holds another release")
+    options = parser.parse_args()
+    everything = [*cases.IN_PYTHON, *cases.COMMANDS]
+    for unknown in set(options.chosen) - {*everything, *cases.ROWS}:
+        parser.error(f"{unknown} is not among {', '.join([*everything, *cases.ROWS])}")
     results = []
-    for name in [name for name in everything if name in sys.argv] or everything:
-        for size in sizes:
-            work = partial(in_new_process if name in cases.CASES else as_commands, name, size)
+    for name in [name for name in options.chosen if name in everything] or everything:
+        sizes = [size for size in cases.ROWS if size in options.chosen] or cases.ROWS
+        for size in ["small"] if name in cases.OF_ONE_SIZE else sizes:
+            work = partial(measured, name, size, options.release)
             results.append(resumable(f"features/{name}_{size}", work).assign(case=name, size=size))
-    table = pd.concat(results).reindex(
-        columns=["case", "size", "step", "cold", "warm", "baseline", "gb"]
-    )
-    table["times_faster"] = table["baseline"] / table["warm"]
-    print(table.to_string(index=False, na_rep="", float_format="{:.3g}".format))
+    table = pd.concat(results).drop(columns=["seconds", "peak_gb"]).dropna(axis=1, how="all")
+    table = table.set_index(["case", "size", "step"])
+    print(table.to_string(na_rep="", float_format="{:.4g}".format, sparsify=False))
 
 
 if __name__ == "__main__":
