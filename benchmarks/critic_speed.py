@@ -1,14 +1,22 @@
-"""One critic update at paper 2's sizes with four classes, three ways, in the same run."""
+"""One critic update at paper 2's sizes with four classes, three ways, in the same run.
 
+`--builders` instead compares our networks with the same ones given as a user's builders.
+"""
+
+import sys
+import time
 from dataclasses import replace
 
 import numpy as np
+from sklearn.datasets import load_wine
 
 from benchmarks.harness import median_seconds
 from common.backend import keras, tf
 from common.training.many_small.settings import WGANJob
 from common.training.many_small.wgan import as_trained, start_run, train_wgans
+from hcc_wgan_dnn import FilteredWGAN
 from hcc_wgan_dnn.presets import WGAN_PRESETS
+from wgan_mtd import WGANMTD
 
 CLASS_ROWS = (11, 13, 14, 9)  # The paper's training set.
 CONFIG = WGAN_PRESETS["paper"]
@@ -51,7 +59,37 @@ def train_on_batch(job: WGANJob):
     return update
 
 
+def dense(inputs: int, units: int, outputs: int) -> keras.Model:
+    layers = [keras.layers.Dense(units, "relu"), keras.layers.Dense(outputs)]
+    return keras.Sequential([keras.Input((inputs,)), *layers])
+
+
+def builders() -> None:
+    """CPU seconds for a warm fit and 100 rows, taken in turns."""
+    X, y = (part[::9] for part in load_wine(return_X_y=True))
+    for name, kind, config in (
+        ("paper 1, default", WGANMTD, WGANMTD.presets["default"]),
+        ("paper 2, default", FilteredWGAN, WGAN_PRESETS["default"]),
+        ("paper 2, 300 paper iterations", FilteredWGAN, CONFIG.changed(iterations=300)),
+    ):
+        ours = config.changed(generator_units=32, critic_units=64)
+        own = ours.changed(
+            build_generator=lambda latent, width: dense(latent, 32, width),
+            build_critic=lambda width: dense(width, 64, 1),
+        )
+        seconds = np.zeros((12, 2))
+        for seed, column in np.ndindex(seconds.shape):
+            start = time.process_time()
+            kind(preset=(ours, own)[column], random_state=seed).fit_resample(X, y)
+            seconds[seed, column] = time.process_time() - start
+        usual, extra = np.median(seconds[2:, 0]), np.median(seconds[2:, 1] / seconds[2:, 0]) - 1
+        print(f"{name}: {usual:.2f} s, and {extra:+.0%} with builders")
+
+
 def main() -> None:
+    if "--builders" in sys.argv:
+        builders()
+        return
     iterations = 1000
     updates = iterations * CONFIG.schedule.critic_updates * len(CLASS_ROWS)
     # Our time includes the generator updates and all the trainer's bookkeeping.

@@ -1,6 +1,9 @@
 """One WGAN iteration, written for one model as pure functions of its weights."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from common.backend import tf
 from common.models.specs import WGANShape
@@ -12,7 +15,7 @@ from common.training.many_small.settings import WGANSchedule
 from common.training.many_small.wgan_parts import Parts
 
 # What each of an iteration's keys is for.
-CRITIC_NOISE, GENERATOR_NOISE, REAL_ROWS, MIXING, DROPOUT = range(5)
+CRITIC_NOISE, GENERATOR_NOISE, REAL_ROWS, MIXING = range(4)
 _ROWS_CHECKED = 256
 _DIRECTIONS_CHECKED = 32
 
@@ -55,7 +58,8 @@ class WGANStep:
         fakes, *_ = self.generate(
             state["generator"], state, constants, self.row_keys(key, CRITIC_NOISE, constants)
         )
-        real_keys, mixing_keys = (self.row_keys(key, use, constants) for use in (REAL_ROWS, MIXING))
+        real_keys = self.row_keys(key, REAL_ROWS, constants)
+        mixing_keys = self.row_keys(key, MIXING, constants) if self.schedule.penalty else None
         # Paper 1 learns from the real rows and then from the generated ones.
         sides = [("real",), ("fake",)] if self.schedule.split_updates else [("real", "fake")]
 
@@ -63,11 +67,12 @@ class WGANStep:
             batch = {
                 "real": self.real_batch(constants, tf.gather(real_keys, update)),
                 "fake": tf.gather(fakes, update),
-                "mixing": noise.uniform(tf.gather(mixing_keys, update))[:, None],
             }
+            if mixing_keys is not None:
+                batch["mixing"] = noise.uniform(tf.gather(mixing_keys, update))[:, None]
             for number, learned in enumerate(sides):
                 done = (state["iteration"] * updates + update) * len(sides) + number
-                dropout_key = noise.fold(noise.fold(key, DROPOUT), done + 1)
+                dropout_key = key + tf.cast(done, tf.uint32)
                 critic = self.update_critic(critic, constants, batch, learned, done, dropout_key)
             return update + 1, critic
 
@@ -164,15 +169,14 @@ class WGANStep:
             noise.split(noise.split(direction_key, self.shape.width), _DIRECTIONS_CHECKED)
         )
         directions /= tf.sqrt(tf.reduce_sum(constants["columns"]))
-        real = constants["rows"]
-        present = tf.cast(tf.range(real.shape[0]) < constants["count"], tf.float32)[:, None]
-        gaps = []
-        for real_view, fake_view in ((real, fake), (real @ directions, fake @ directions)):
-            real_mean, real_variance = tf.nn.weighted_moments(real_view, [0], present)
-            fake_mean, fake_variance = tf.nn.moments(fake_view, [0])
-            gap = (real_mean - fake_mean) ** 2 + (real_variance**0.5 - fake_variance**0.5) ** 2
-            gaps.append(tf.reduce_sum(gap) / (tf.reduce_sum(real_variance) + 1e-6))
-        return tf.add_n(gaps) / 2
+        present = tf.cast(tf.range(constants["rows"].shape[0]) < constants["count"], tf.float32)
+        real_mean, real_deviation = _moments(constants["rows"], present, directions)
+        fake_mean, fake_deviation = _moments(fake, tf.ones(_ROWS_CHECKED), directions)
+        gaps = (real_mean - fake_mean) ** 2 + (real_deviation - fake_deviation) ** 2
+        # The columns count for one half, and the directions for the other.
+        halves = np.repeat(np.eye(2, dtype="float32"), [self.shape.width, _DIRECTIONS_CHECKED], 0)
+        gap, variance = tf.unstack(tf.stack([gaps, real_deviation**2]) @ halves)
+        return tf.reduce_mean(gap / (variance + 1e-6))
 
     def generate(
         self, weights: Weights, state: Tree, constants: Tree, keys: tf.Tensor, training: bool = True
@@ -184,7 +188,7 @@ class WGANStep:
             latent = noise.normal(noise.split(flat, width))
         else:
             latent = noise.normal_rows(flat, width)
-        dropout_key = noise.fold(flat[0], -1) if training else None
+        dropout_key = flat[0] if training else None
         rows, buffers, loss = self.parts.generator(
             weights, state["generator_buffers"], latent, dropout_key
         )
@@ -205,3 +209,14 @@ class WGANStep:
     ) -> tuple[Weights, Tree]:
         optimizer, betas = self.schedule.optimizer, self.schedule.betas
         return descend(optimizer, weights, gradients, slots, rate, done + 1, betas)
+
+
+def _moments(rows: tf.Tensor, present: tf.Tensor, directions: tf.Tensor) -> tuple[Any, Any]:
+    """The mean and deviation along each column, and then along each direction.
+
+    As matrix products, which unlike sums need no compiling.
+    """
+    views = tf.concat([rows, rows @ directions], 1)
+    shares = present[None] / tf.reduce_sum(present)
+    mean = shares @ views
+    return mean[0], tf.sqrt(shares @ (views - mean) ** 2)[0]
