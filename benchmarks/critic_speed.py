@@ -5,6 +5,7 @@
 
 import sys
 import time
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -69,15 +70,16 @@ def builders() -> None:
     X, y = (part[::9] for part in load_wine(return_X_y=True))
     for name, kind, config in (
         ("paper 1, default", WGANMTD, WGANMTD.presets["default"]),
+        ("paper 1, 2,000 iterations", WGANMTD, WGANMTD(iterations=2000).config()),
         ("paper 2, default", FilteredWGAN, WGAN_PRESETS["default"]),
-        ("paper 2, 300 paper iterations", FilteredWGAN, CONFIG.changed(iterations=300)),
+        ("paper 2, 1,000 paper iterations", FilteredWGAN, CONFIG.changed(iterations=1000)),
     ):
         ours = config.changed(generator_units=32, critic_units=64)
         own = ours.changed(
             build_generator=lambda latent, width: dense(latent, 32, width),
             build_critic=lambda width: dense(width, 64, 1),
         )
-        seconds = np.zeros((12, 2))
+        seconds = np.zeros((9, 2))
         for seed, column in np.ndindex(seconds.shape):
             start = time.process_time()
             kind(preset=(ours, own)[column], random_state=seed).fit_resample(X, y)
@@ -88,7 +90,8 @@ def builders() -> None:
 
 def main() -> None:
     if "--builders" in sys.argv:
-        builders()
+        with warnings.catch_warnings(action="ignore"):  # So short a training is poor.
+            builders()
         return
     iterations = 1000
     updates = iterations * CONFIG.schedule.critic_updates * len(CLASS_ROWS)

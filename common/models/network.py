@@ -38,8 +38,7 @@ class Network:
 
     def run_shared(self, inputs: np.ndarray) -> np.ndarray:
         """For small networks of one architecture, which then share a traced function."""
-        outputs = _shared_forward(self.architecture)(self.weights, inputs.astype(np.float32))
-        return outputs.numpy().astype(float)
+        return _shared_forward(self.architecture)(*self.weights, inputs).numpy().astype(float)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"architecture": self.architecture, "weights": self.weights}
@@ -78,12 +77,15 @@ def _shared_forward(architecture: str) -> Any:
 
     model = _untrained(architecture)
 
-    def forward(weights: list[Any], batch: Any) -> Any:
+    def forward(*tensors: Any) -> Any:
+        *weights, batch = tensors
         with keras.StatelessScope(list(zip(model.weights, weights, strict=True))):
             return model(batch)
 
     specs = [tf.TensorSpec(weight.shape, weight.dtype) for weight in model.weights]
-    return tf.function(forward, [specs, input_spec(model)], autograph=False)
+    specs.append(input_spec(model))
+    traced = tf.function(forward, autograph=False).get_concrete_function(*specs)
+    return lambda *arrays: traced(*map(tf.constant, arrays, (spec.dtype for spec in specs)))
 
 
 def _refuse_code(config: dict[str, Any]) -> dict[str, Any]:
