@@ -28,6 +28,7 @@ def table(rows, columns=20):
 def texts(count):
     rng = np.random.default_rng(0)
     words = ["".join(letters) for letters in rng.choice(list("abcdefghij"), (5000, 6))]
+    words[1], words[4] = "the", "and"  # So that they count as English.
     y = np.arange(count) % 2
     return [" ".join(words[(n + 3 * own) % 5000] for n in rng.zipf(1.3, 80)) for own in y], y
 
