@@ -47,7 +47,7 @@ class Compiled:
             self._outputs = traced(*inputs)
         self._inputs = tf.nest.flatten(inputs)
         # -1 runs it on the calling thread. One call needs none of TensorFlow's graph optimisers.
-        options = tf.compat.v1.ConfigProto(inter_op_parallelism_threads=-1)
+        options = tf.compat.v1.ConfigProto(inter_op_parallelism_threads=-1, device_count={"GPU": 0})
         options.graph_options.rewrite_options.disable_meta_optimizer = True
         self._session = tf.compat.v1.Session(graph=graph, config=options)
 
