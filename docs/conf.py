@@ -8,11 +8,12 @@ html_show_copyright = False
 myst_heading_anchors = 4
 
 default_role = "literal"  # Docstrings mark code as Markdown does.
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 autodoc_typehints = "none"
 autodoc_default_options = {"members": True, "inherited-members": "object,BaseException"}
 
-PLUMBING = (
+PLUMBING = {"get_state", "from_state", "get_saved_options", "presets"}
+PLUMBING |= {"parameter_constraints", "fit_only_options"}
     "get_state",
     "from_state",
     "parameter_constraints",

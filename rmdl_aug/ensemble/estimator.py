@@ -116,7 +116,9 @@ class RMDLClassifier(Classifier, Ensemble):
                 trains_networks, why = linear.leaves_room_for_networks()
                 if not trains_networks:
                     what, validation = "No network is trained from scratch", linear.tested
-                    self.decisions_.append(Decision(what, why, f"--members {USUAL_NETWORKS}"))
+                    self.decisions_.append(
+                        Decision(what, why, f"rmdl-aug train --members {USUAL_NETWORKS}")
+                    )
         self.validation_y_, self.voting_ = dataset.y[validation], config.voting
         if trains_networks:
             with use_callbacks(callbacks):

@@ -120,7 +120,9 @@ class RMDLRegressor(Regressor, Ensemble):
         else:
             what = "No network is trained from scratch"
             why = f"the encoder cuts a linear model's squared error by {1 - left:.0%}"
-            self.decisions_.append(Decision(what, why, f"--members {USUAL_NETWORKS}"))
+            self.decisions_.append(
+                Decision(what, why, f"rmdl-aug train --members {USUAL_NETWORKS}")
+            )
         self.featurizers_ |= views
         self.members_, self.vote_weights_ = [*self.members_, *linear], shares
 
