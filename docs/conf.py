@@ -14,12 +14,6 @@ autodoc_default_options = {"members": True, "inherited-members": "object,BaseExc
 
 PLUMBING = {"get_state", "from_state", "get_saved_options", "presets"}
 PLUMBING |= {"parameter_constraints", "fit_only_options"}
-    "get_state",
-    "from_state",
-    "parameter_constraints",
-    "fit_only_options",
-    "get_saved_options",
-)
 
 
 def is_not_for_users(app, what, name, member, skip, options):

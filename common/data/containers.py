@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.errors import InputError
+from common.errors import InputError, listed
 from common.limits import require_table_within
 
 _SPACING = re.compile(r"[\s_]+")
@@ -106,10 +106,7 @@ def aligned(X: Any, fitted: list[Any], needed: list[Any]) -> pd.DataFrame:
         present = set(frame.columns.tolist())
     missing = [name for name in needed if name not in present]
     if missing:
-        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
-        raise InputError(
-            f"columns that the model needs are missing: {', '.join(map(repr, missing[:5]))}{more}"
-        )
+        raise InputError(f"columns that the model needs are missing: {listed(missing)}")
     return frame
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from common.errors import InputError
 from common.limits import require_within
@@ -53,3 +54,11 @@ def require_channels_last(pixels: np.ndarray) -> None:
             f"an array of shape {pixels.shape} seems to have its colour channels first; put them"
             f" last with np.moveaxis(X, {colours[-1]}, -1){as_clips}"
         )
+
+
+def bicubic(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Floats of `size` (width, height). Pillow resizes floats only one channel at a time."""
+    channels = np.moveaxis(image.astype(np.float32), 2, 0)
+    return np.dstack(
+        [Image.fromarray(own).resize(size, Image.Resampling.BICUBIC) for own in channels]
+    )

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
-from common.data.pixels import with_channels
+from common.data.pixels import bicubic, with_channels
 from common.errors import InputError
 from common.features.base import Featurizer
 from common.features.batches import Inputs
@@ -110,12 +109,8 @@ def resized(images: np.ndarray, height: int, width: int) -> np.ndarray:
     """Images with channels, of any number type, at another size."""
     if images.shape[1:3] == (height, width):
         return images
-    planes = images.transpose(0, 3, 1, 2)
-    result = np.empty((*planes.shape[:2], height, width), np.float32)
-    for at in np.ndindex(planes.shape[:2]):
-        plane = Image.fromarray(planes[at].astype(np.float32))
-        result[at] = np.asarray(plane.resize((width, height), Image.Resampling.BICUBIC))
-    result = result.transpose(0, 2, 3, 1).clip(images.min(), images.max())
+    result = np.array([bicubic(image, (width, height)) for image in images])
+    result = result.clip(images.min(), images.max())
     return (result if images.dtype.kind == "f" else np.rint(result)).astype(images.dtype)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageOps, ImageSequence, TiffImagePlugin
 
+from common.data.pixels import bicubic
 from common.data.synthetic import SYNTHETIC
 from common.errors import InputError
 from common.limits import require_within
@@ -163,8 +164,4 @@ def _deep_colour(file: Image.Image, path: Path) -> np.ndarray:
 
 def _resized(values: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """As floats, which keep the contrast of a 10-bit or 12-bit camera."""
-    channels = [
-        Image.fromarray(channel.astype(np.float32)).resize(size, Image.Resampling.BICUBIC)
-        for channel in np.moveaxis(values, 2, 0)
-    ]
-    return np.dstack(list(map(np.asarray, channels)) * (3 // len(channels)))
+    return np.repeat(bicubic(values, size), 3 // values.shape[2], axis=2)
