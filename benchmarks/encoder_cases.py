@@ -4,7 +4,7 @@ Encoding is most of the cost, so a case's draws come from one pool and share one
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -79,6 +79,14 @@ def _long_texts(name: str, per_class: int) -> Case:
     return Case(*pool, *_evenly(*read_texts(name, "test"), TEST_SAMPLES), per_class)
 
 
+def _more_imdb() -> Case:
+    """`imdb`'s draws, tested on twice as many other reviews."""
+    case, (texts, labels) = _long_texts("imdb", per_class=250), read_texts("imdb", "test")
+    others = ~pd.Series(texts).isin(case.test).to_numpy()
+    test, test_labels = _evenly(texts[others], labels[others], 2 * TEST_SAMPLES)
+    return replace(case, test=test, test_labels=test_labels)
+
+
 def _all_texts(name: str, per_class: int | None = None) -> Case:
     return Case(*read_texts(name, "train"), *read_texts(name, "test"), per_class)
 
@@ -90,6 +98,7 @@ CASES: dict[str, Callable[[], Case]] = {
     "mnist": lambda: _arrays("mnist"),
     "banking77": lambda: _all_texts("banking77", per_class=10),
     "imdb": lambda: _long_texts("imdb", per_class=250),
+    "more_imdb": _more_imdb,
     "newsgroups": lambda: _long_texts("20newsgroups_bydate", per_class=25),
     "german_news": lambda: _all_texts("german_news"),
     "all_imdb": lambda: _all_texts("imdb"),

@@ -34,7 +34,7 @@ from common.io.encoder_files import MINILM
 from common.io.images import DEFAULT_SIDE
 from rmdl_aug import RMDLClassifier
 
-USUAL = [name for name in CASES if name != "all_imdb"]
+USUAL = [name for name in CASES if not name.endswith("_imdb")]
 FEATURES = RESULTS / "encoder_features"
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
