@@ -1,5 +1,6 @@
 """Scoring the classifier on repeated 60/40 splits, and the paper's comparisons."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -136,7 +137,11 @@ def sweep(
     """Fig. 4: the network trained on more and more synthetic rows a class."""
     records = []
     for trial in tracked(trials, "Figure 4", progress):
-        matrices = trial.confusions_of("dnn", [trial.training_set("wgan", size) for size in sizes])
+        with warnings.catch_warnings():
+            # Table 3 says so once, where every size would repeat it.
+            warnings.filterwarnings("ignore", "The critic for class")
+            sets = [trial.training_set("wgan", size) for size in sizes]
+        matrices = trial.confusions_of("dnn", sets)
         records += [
             {"rows_per_class": size} | metrics.scores(matrix)
             for size, matrix in zip(sizes, matrices, strict=True)
