@@ -58,7 +58,5 @@ def require_channels_last(pixels: np.ndarray) -> None:
 
 def bicubic(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Floats of `size` (width, height). Pillow resizes floats only one channel at a time."""
-    channels = np.moveaxis(image.astype(np.float32), 2, 0)
-    return np.dstack(
-        [Image.fromarray(own).resize(size, Image.Resampling.BICUBIC) for own in channels]
-    )
+    channels = map(Image.fromarray, np.moveaxis(image.astype(np.float32), 2, 0))
+    return np.dstack([np.asarray(own.resize(size, Image.Resampling.BICUBIC)) for own in channels])
