@@ -6,7 +6,7 @@ from unittest.mock import patch
 from sklearn.datasets import load_digits, load_wine
 
 from common.backend import tf
-from common.training.many_small import loop as many_small
+from common.training.many_small import programs
 from common.training.one_large import loop as one_large
 from hcc_wgan_dnn import WGANDNNClassifier
 from rmdl_aug import DCGANAugmenter, PairAugmenter, RMDLClassifier
@@ -28,7 +28,12 @@ FAMILIES = {
 @contextmanager
 def devices_used():
     """The kinds of device that hold the results of both training loops."""
-    kinds, to_numpy, step = set(), many_small._numpy, one_large.DataParallel.__call__
+    kinds, step = set(), one_large.DataParallel.__call__
+    spread, run_alone = programs._spread, programs.Compiled.__call__
+
+    def alone(*call):
+        kinds.add("CPU")  # Its session has no other device.
+        return run_alone(*call)
 
     def noted(result):
         floats = [leaf for leaf in tf.nest.flatten(result) if leaf.dtype.is_floating]
@@ -36,7 +41,8 @@ def devices_used():
         return result
 
     with (
-        patch.object(many_small, "_numpy", lambda tree: to_numpy(noted(tree))),
+        patch.object(programs.Compiled, "__call__", alone),
+        patch.object(programs, "_spread", lambda *key: lambda *own: noted(spread(*key)(*own))),
         patch.object(one_large.DataParallel, "__call__", lambda *batch: noted(step(*batch))),
     ):
         yield kinds

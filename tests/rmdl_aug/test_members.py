@@ -186,3 +186,11 @@ def test_the_gpu_check_sees_where_both_loops_run(family):
     with placement.devices_used() as kinds:
         clone(model).fit(*data)
     assert kinds == {"GPU" if on_gpu() else "CPU"}
+
+
+def test_the_gpu_check_sees_stacked_models(monkeypatch):
+    monkeypatch.setattr(placement.programs, "stacks_models", lambda strategy: True)
+    model, data = placement.FAMILIES["wgan_mtd"]
+    with placement.devices_used() as kinds:
+        clone(model).set_params(iterations=5).fit(*data)
+    assert kinds == {"GPU" if on_gpu() else "CPU"}
