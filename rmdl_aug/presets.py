@@ -6,7 +6,6 @@ The paper says that depth and width are random but gives no ranges, so those are
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePath
 from typing import Any, Literal
 
 from common.errors import InputError, require_choice
@@ -112,7 +111,7 @@ class RMDLConfig(Settings):
     most_tokens: Count
     averaging: bool
     choose_amount: bool
-    encoder: str | PurePath | None
+    encoder: str | None
     epochs: Count | None = None
     early_stopping: bool = True
     batch_size: Count | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import PurePath
 from typing import Any, ClassVar
 
 import numpy as np
@@ -196,7 +197,8 @@ class Ensemble(Predictor):
         return []
 
     def _config(self) -> RMDLConfig:
-        return resolve(PRESETS, self.get_params(deep=False))
+        encoder = str(self.encoder) if isinstance(self.encoder, PurePath) else self.encoder
+        return resolve(PRESETS, self.get_params(deep=False) | {"encoder": encoder})
 
     def _logits(self, members: list[Any], X: Any, progress: Progress) -> np.ndarray:
         X = self.input_spec_.validate(X) if self.input_spec_.modality == Modality.IMAGE else X
