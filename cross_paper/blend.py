@@ -122,10 +122,7 @@ class Blend(Classifier, Documented):
     def save(self, path: PathLike) -> None:
         check_is_fitted(self)
         for (_, name), model in self.members_.items():
-            fitted = getattr(model, "best_estimator_", model)  # As in a grid search.
-            if _holds_samples(
-                fitted[-1] if hasattr(fitted, "steps") else fitted, self.class_counts_
-            ):
+            if _holds_samples(_final_classifier(model), self.class_counts_):
                 warnings.warn(f"The file holds training samples, inside {name}.", stacklevel=2)
         super().save(path)
 
@@ -143,6 +140,12 @@ class Blend(Classifier, Documented):
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         pairings = getattr(self, "members_", self.members or ())
         return f"Blend({', '.join(' + '.join(pairing) for pairing in pairings)})"
+
+
+def _final_classifier(model: Any) -> Any:
+    """Inside a grid search, a pipeline, or both."""
+    fitted = getattr(model, "best_estimator_", model)
+    return fitted[-1] if hasattr(fitted, "steps") else fitted
 
 
 def _holds_samples(model: Any, class_counts: np.ndarray) -> bool:

@@ -5,6 +5,7 @@ They take seconds to fit, so their weights come from out-of-fold predictions of 
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -99,9 +100,13 @@ class LinearFit:
         unlabelled = features_of(self.featurizers[name], some, self.progress)
         stack = sparse.vstack if sparse.issparse(features) else np.vstack
 
+        @cache  # Every round on a split starts from the same labelled samples.
+        def without_pile(rows: tuple[int, ...]) -> LinearHead:
+            return leader.refit(features[list(rows)], y[list(rows)])
+
         def fitted(train: np.ndarray, positions: np.ndarray, codes: np.ndarray) -> LinearHead:
             rows = np.r_[train, always]
-            alone = leader.refit(features[rows], y[rows])
+            alone = without_pile(tuple(rows))
             if not len(positions):
                 return alone
             both = stack([features[rows], unlabelled[positions]])

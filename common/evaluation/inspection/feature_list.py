@@ -25,11 +25,11 @@ def feature_list(held_out: HeldOut, rng: np.random.Generator) -> pd.DataFrame:
     dataset, scorer = held_out.dataset, held_out.scorer
     encoder: Any = default_featurizer(dataset).fit(dataset)
     columns = encoder.transform(dataset.X)
-    feature_of = pd.factorize(pd.Series(encoder.source_columns()))[0]
+    sources = encoder.source_columns()
+    feature_of = pd.factorize(pd.Series(sources))[0]
     alone = associations(columns, feature_of, dataset.y, dataset.groups, scorer, rng)
     table = pd.DataFrame(
-        {"feature": encoder.source_columns(), "encoded": encoder.get_feature_names_out()}
-        | vars(alone)
+        {"feature": sources, "encoded": encoder.get_feature_names_out()} | vars(alone)
     )
     output = table.pop("output")
     if scorer.for_classes:
