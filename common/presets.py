@@ -155,6 +155,11 @@ def checked(name: str, kind: Any, value: Any) -> Any:
     return value
 
 
+def change_notes(column: str, settings: Settings, preset: Settings) -> list[str]:
+    """For `reproduce`: a sentence for each way in which a column's recipe is not its preset."""
+    return [f"Changed in {column}: {change}." for change in differences(settings, preset)]
+
+
 def differences(settings: Settings, preset: Settings) -> list[str]:
     """In words, how `settings` departs from `preset`."""
     found = []

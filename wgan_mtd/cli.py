@@ -156,7 +156,7 @@ def reproduce_tables(
     config: cli.RunConfig,
 ) -> None:
     """Run Tables 2 to 6 with the paper's recipe and the default, beside the published figures."""
-    from common.presets import differences
+    from common.presets import change_notes
     from wgan_mtd.presets import MTD_PRESETS, PRESETS
 
     names = ["scores.csv", "table_2.csv", "tables_3_to_5.csv", "table_6.csv", "gains.png"]
@@ -165,8 +165,8 @@ def reproduce_tables(
     for column, name in cli.Preset.columns(preset).items():
         gan = config.recipe(name, PRESETS[name])
         mtd = config.recipe(f"{name}_mtd", MTD_PRESETS[name])
-        changes = differences(gan, PRESETS[name]) + differences(mtd, MTD_PRESETS[name])
-        notes += [f"Changed in {column}: {change}." for change in changes]
+        notes += change_notes(column, gan, PRESETS[name])
+        notes += change_notes(column, mtd, MTD_PRESETS[name])
         recipes[column] = gan, mtd
 
     import pandas as pd

@@ -212,7 +212,7 @@ def reproduce_tables(
     config: cli.RunConfig,
 ) -> None:
     """Run the paper's Fig. 4, Table 2 and Table 3 on any table; its own data is not public."""
-    from common.presets import differences
+    from common.presets import change_notes
     from hcc_wgan_dnn.presets import PRESETS
 
     names = ["figure_4.csv", "figure_4.png", "table_3.csv", "notes.txt", cli.CONFIG_FILE]
@@ -246,8 +246,7 @@ def reproduce_tables(
                 intensities=intensities,
                 checkpoint_dir=session.checkpoint_dir,
             )
-            changes = differences(model.config(), PRESETS[name])
-            notes += [f"Changed in {column}: {change}." for change in changes]
+            notes += change_notes(column, model.config(), PRESETS[name])
             trials[column] = [
                 trial
                 for own in range(seed, seed + seeds)

@@ -12,7 +12,7 @@ from common import cli
 from common.cli import encoders
 from common.errors import InputError, errors_prefixed_with, require_choice
 from common.limits import require_within
-from common.presets import differences
+from common.presets import change_notes
 from rmdl_aug.presets import RECIPES, Recipe
 
 app = cli.new_app("Random ensembles of DNNs, CNNs and RNNs for images, text, tables and clips.")
@@ -319,8 +319,7 @@ def reproduce_tables(
     if members < reproduce.ENSEMBLES[-1]:
         notes.append(f"Members: at most {members}, not {reproduce.ENSEMBLES[-1]}.")
     for column, name in columns.items():
-        changes = differences(recipes[column], RECIPES[name])
-        notes += [f"Changed in {column}: {change}." for change in changes]
+        notes += change_notes(column, recipes[column], RECIPES[name])
     cli.say("\n".join(notes))
     corpora = {}
     for name in dict.fromkeys(dataset or (name for name in CORPORA if name != "digits")):
