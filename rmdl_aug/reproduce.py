@@ -12,7 +12,7 @@ from common.data.inspection import unchecked
 from common.estimators.catalog import linear_svm
 from common.files import PathLike
 from common.progress import Progress, silent
-from common.training.checkpoints import Checkpoint
+from common.training.checkpoints import Checkpoint, described
 from common.training.strategy import is_chief
 from rmdl_aug.augmenters import augmenters_for
 from rmdl_aug.ensemble.estimator import RMDLClassifier
@@ -113,7 +113,7 @@ class Experiment:
             (dataset.part(train), dataset.part(test)),
             self.vectors if is_text else None,
         )
-        settings = repr((self.size, self.members, recipe, seed))
+        settings = described(self.size, self.members, recipe, seed)
         identity = self.checkpoint_dir and (parts, settings, vectors and vectors.vectors)
         checkpoint = Checkpoint(self.checkpoint_dir, identity, writes=is_chief())
         if (rows := checkpoint.read()) is None:
