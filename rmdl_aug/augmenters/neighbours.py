@@ -27,12 +27,12 @@ class CosineSearch:
 
     def __init__(self, candidates: np.ndarray) -> None:
         self._count, self._blocks = len(candidates), -(-len(candidates) // _BLOCK)
-        self._padded = np.zeros((self._blocks * _BLOCK, candidates.shape[1]), np.float32)
-        self._padded[: self._count] = unit_rows(candidates)
+        self._columns = np.zeros((candidates.shape[1], self._blocks * _BLOCK), np.float32)
+        self._columns[:, : self._count] = unit_rows(candidates).T
 
     def nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The `count` best candidates' positions and cosines for each query, best first."""
-        size, count = max(_SCORES_AT_ONCE // len(self._padded), 1), min(count, self._count)
+        size, count = max(_SCORES_AT_ONCE // self._columns.shape[1], 1), min(count, self._count)
         parts = np.split(unit_rows(queries), range(size, len(queries), size))
         # Threads of our own share out the sorting too, and not only the products.
         with threadpool_limits(1), ThreadPoolExecutor(min(joblib.cpu_count(), 8)) as pool:
@@ -40,7 +40,7 @@ class CosineSearch:
         return np.concatenate(positions), np.concatenate(cosines)
 
     def _best(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        scores, blocks = queries @ self._padded.T, self._blocks
+        scores, blocks = queries @ self._columns, self._blocks
         scores[:, self._count :] = -np.inf
         # A block is every `blocks`-th candidate, so that its maximum runs along contiguous memory.
         maxima = scores.reshape(len(scores), _BLOCK, blocks).max(axis=1)

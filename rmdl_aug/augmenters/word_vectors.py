@@ -24,6 +24,7 @@ from common.progress import Progress
 from common.saving.state import Saved
 from rmdl_aug.augmenters import protected_words
 from rmdl_aug.augmenters.neighbours import CosineSearch, other_forms
+from rmdl_aug.augmenters.word_positions import concatenated_ranges, find_words
 from rmdl_aug.presets import WORD_PRESETS, WordVectorConfig
 
 _NEIGHBOURS = 10
@@ -34,8 +35,6 @@ _WORDS_AT_ONCE = 200_000
 # In standard errors: how far a word's share of a class must stand out. A lower bar would steer
 # replacements by chance leanings, and so strengthen them.
 _CARRIES_LABEL = 3.0
-# The same words as `WRITTEN_WORD` finds in ASCII, in half the time.
-_ASCII_WORD = re.compile(r"([0-9A-Z_a-z]++(?:['.@/][0-9A-Z_a-z]++)*+)")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\n")
 
 
@@ -116,7 +115,7 @@ class WordVectorAugmenter(TextAugmenter):
     @cached_property
     def _edges(self) -> np.ndarray:
         """For a loaded augmenter; `fit` sets them."""
-        return _written_words(self.texts_)[2]
+        return find_words(self.texts_).edges
 
     def _prepare(self, X: Any, y: Any) -> Encoded:
         self._search = None
@@ -135,11 +134,8 @@ class WordVectorAugmenter(TextAugmenter):
         vectors = None if self.vectors is None else load_vectors(self.vectors)
         progress("Finding neighbours", 1, 2)
 
-        written, self.starts_, self._edges = _written_words(self.texts_)
-        spellings, spelled = pd.factorize(written)
-        numbers, words = pd.factorize(np.array([word.lower() for word in spelled], object))
-        self.word_numbers_ = numbers[spellings].astype(np.int32)
-        self._choose_neighbours(words.tolist(), vectors, config.careful)
+        words, self.word_numbers_, self.starts_, self._edges = find_words(self.texts_)
+        self._choose_neighbours(words, vectors, config.careful)
         progress("Finding neighbours", 2, 2)
 
     def _check_quality(self, X: list[str], y: np.ndarray) -> list[str]:
@@ -247,8 +243,7 @@ class WordVectorAugmenter(TextAugmenter):
         """A new copy of each source, and how many words were replaced in all."""
         lengths = np.diff(self.starts_)[sources]
         copy = np.repeat(np.arange(len(sources)), lengths)
-        place = np.arange(len(copy)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        positions = self.starts_[sources][copy] + place
+        positions = concatenated_ranges(self.starts_[sources], lengths)
         words, texts = self.word_numbers_[positions], [self.texts_[at] for at in sources.tolist()]
 
         classes, y = len(self.classes_), self.y_[sources][copy]
@@ -258,7 +253,7 @@ class WordVectorAugmenter(TextAugmenter):
         if self.rate_ is None:
             gaps = (gap for text in texts for gap in WRITTEN_WORD.split(text)[:-1:2])
             ends = np.fromiter(map(bool, map(_SENTENCE_END.search, gaps)), bool, len(copy))
-            span = np.cumsum(ends | (place == 0))
+            span = np.cumsum(ends | (positions == self.starts_[sources][copy]))
             wanted = np.ones(len(span) + 1)
         else:
             # Rounded at random, so that short texts change too.
@@ -290,20 +285,6 @@ class WordVectorAugmenter(TextAugmenter):
         """Over each word's neighbours, without those that lean to another class than its text's."""
         leans = self.leans_[words]
         return np.cumsum(self.weights_[words] * ((leans < 0) | (leans == y[:, None])), axis=1)
-
-
-def _written_words(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All the words, where each text's begin among them, and each one's edges in its text."""
-    pieces, counts = [], [0]
-    for text in texts:
-        # What lies before a word, and the word, in turn.
-        own = (_ASCII_WORD if text.isascii() else WRITTEN_WORD).split(text)[:-1]
-        pieces += own
-        counts.append(len(own) // 2)
-    starts = np.cumsum(counts)
-    ends = np.cumsum(np.r_[0, np.fromiter(map(len, pieces), int, len(pieces))])
-    edges = ends[1:].reshape(-1, 2).T - np.repeat(ends[2 * starts[:-1]], counts[1:])
-    return np.array(pieces[1::2], object), starts, edges.astype(np.int32)
 
 
 def _in_the_case_of(old: str, new: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 from unicodedata import normalize
 
@@ -43,26 +43,27 @@ class NumberStyle:
     decimal: str = "."
 
 
-def plain_numbers(columns: dict[str, list[str]]) -> dict[str, np.ndarray]:
-    """The columns with no gaps whose numbers can be read only one way, as most are."""
-    fractions, whole = {}, {}
-    for name, cells in columns.items():
-        if _PROVEN_POINT.search("\n".join(cells[:_CELLS_FOR_THE_MARK])):
-            fractions[name] = cells
-        elif not _NOT_WHOLE.search("".join(cells)):
-            whole[name] = cells
-    return _cast(fractions, pa.float64()) | _cast(whole, pa.int64())
+def plain_numbers(cells: np.ndarray, columns: list[int]) -> dict[int, np.ndarray]:
+    """By position, those of `columns` with no gaps whose numbers can be read only one way."""
+    fractions, whole, first_cells = [], [], cells[:_CELLS_FOR_THE_MARK].T.tolist()
+    for at in columns:
+        if _PROVEN_POINT.search("\n".join(first_cells[at])):
+            fractions.append(at)
+        elif not _NOT_WHOLE.search("".join(cells[:, at].tolist())):
+            whole.append(at)
+    return _cast(cells, fractions, pa.float64()) | _cast(cells, whole, pa.int64())
 
 
-def _cast(columns: dict[str, list[str]], kind: Any) -> dict[str, np.ndarray]:
+def _cast(cells: np.ndarray, columns: list[int], kind: Any) -> dict[int, np.ndarray]:
     """Those that hold only finite numbers. Arrow reads them several times sooner than Python."""
     with suppress(ValueError):
-        cells = pa.array(list(chain.from_iterable(columns.values())), pa.large_string())
-        numbers = cells.cast(kind).to_numpy().reshape(len(columns), -1)
+        # Row by row, which is how the strings lie in memory.
+        strings = pa.array(cells.take(columns, axis=1).ravel(), pa.large_string())
+        numbers = strings.cast(kind).to_numpy().reshape(-1, len(columns)).T
         return dict(compress(zip(columns, numbers, strict=True), np.isfinite(numbers).all(axis=1)))
-    found: dict[str, np.ndarray] = {}
-    for name, cells in columns.items() if len(columns) > 1 else ():
-        found |= _cast({name: cells}, kind)
+    found: dict[int, np.ndarray] = {}
+    for at in columns if len(columns) > 1 else ():
+        found |= _cast(cells, [at], kind)
     return found
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import dropwhile, islice
 
 import numpy as np
 
@@ -121,7 +121,7 @@ def _without_titles(rows: Rows, expected: Sequence[str]) -> Rows:
     first = next((line for line in naming if line in wide or _has_subheader(rows, line)), None)
     if first is None:
         first = next((line for line in wide if not _is_comment(line, top)), 0)
-    return {line: row for line, row in rows.items() if line >= first}
+    return dict(dropwhile(lambda item: item[0] < first, rows.items()))
 
 
 def _is_comment(line: int, top: Rows) -> bool:

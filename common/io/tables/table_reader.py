@@ -119,36 +119,31 @@ def read_table(
             ]
             layout.header = list(fitting[0]) if fitting else layout.header
         lines, names = list(layout.rows), _column_names(layout)
-        flat, width = list(chain.from_iterable(layout.rows.values())), len(layout.header)
-        columns = {name: flat[at::width] for at, name in names.items()}
-        verbatim = {find_column(name, list(columns)) for name in categorical}
-        plain = {} if decimal == "," else _plain_columns(columns, verbatim, label)
-        columns |= {name: _unescaped(cells) for name, cells in columns.items() if name not in plain}
-        parsed = {
-            name: cells
-            for name, cells in columns.items()
-            if name not in verbatim and name not in plain
-        }
+        written, headings = _cell_array(layout, list(names)), list(names.values())
+        verbatim = {find_column(name, headings) for name in categorical}
+        plain = {} if decimal == "," else _plain_columns(written, headings, verbatim, label)
+        others = {name: at for at, name in enumerate(headings) if name not in plain}
+        columns = {name: _unescaped(written[:, at].tolist()) for name, at in others.items()}
+        parsed = {name: cells for name, cells in columns.items() if name not in verbatim}
         marks = {"." for numbers in plain.values() if numbers.dtype.kind == "f"}
         style = normalise_numbers(parsed, lines, decimal, known.decimal if known else ".", marks)
         columns |= parsed
-        index = pd.Index(np.array(lines))
-        frame = pd.DataFrame(
-            {
-                name: plain[name]
-                if name in plain
-                else typed(name, cells, lines, name in verbatim, label)
-                for name, cells in columns.items()
-            },
-            index,
-        )
+        values: dict[str, Any] = plain.copy()
+        for name, cells in columns.items():
+            values[name] = typed(name, cells, lines, name in verbatim, label)
+            written[:, others[name]] = np.array(cells, object)
+        frame = pd.DataFrame({name: values[name] for name in headings}, np.array(lines))
         frame.attrs = _how_written(frame, names, grid, layout, style)
         frame.attrs |= {HEADER: False} if header is False and not grid.has_header else {}
-        written = np.fromiter(chain.from_iterable(columns.values()), object, frame.size)
-        cells = pd.DataFrame(
-            written.reshape(len(columns), -1).T, index, frame.columns, object, copy=False
-        )
-        return Table(frame, cells, layout.decisions + _unit_decisions(style), grid.annotations)
+        text = pd.DataFrame(written, frame.index, frame.columns, object, copy=False)
+        return Table(frame, text, layout.decisions + _unit_decisions(style), grid.annotations)
+
+
+def _cell_array(layout: Layout, columns: list[int]) -> np.ndarray:
+    shape = len(layout.rows), len(layout.header)
+    flat = np.fromiter(chain.from_iterable(layout.rows.values()), object, shape[0] * shape[1])
+    cells = flat.reshape(shape)
+    return cells if len(columns) == shape[1] else cells.take(columns, axis=1)
 
 
 def _column_names(layout: Layout) -> dict[int, str]:
@@ -161,21 +156,20 @@ def _column_names(layout: Layout) -> dict[int, str]:
 
 
 def _plain_columns(
-    columns: dict[str, list[str]], verbatim: set[str], label: str | None
+    cells: np.ndarray, names: list[str], verbatim: set[str], label: str | None
 ) -> dict[str, np.ndarray]:
     """Those that need no closer look. In ids and labels, spellings such as `007` matter."""
     label = label and normalise_name(label)
-    return plain_numbers(
-        {
-            name: cells
-            for name, cells in columns.items()
-            if name not in verbatim and normalise_name(name) != label and not is_id_name(name)
-        }
-    )
+    candidates = [
+        at
+        for at, name in enumerate(names)
+        if name not in verbatim and normalise_name(name) != label and not is_id_name(name)
+    ]
+    return {names[at]: numbers for at, numbers in plain_numbers(cells, candidates).items()}
 
 
-def _unescaped(cells: Sequence[str]) -> list[str]:
-    return list(map(unescape_formula, cells) if "'" in "".join(cells) else cells)
+def _unescaped(cells: list[str]) -> list[str]:
+    return list(map(unescape_formula, cells)) if "'" in "".join(cells) else cells
 
 
 def _how_written(
