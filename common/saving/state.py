@@ -88,8 +88,7 @@ def rebuilt(kind: Any, value: Any) -> Any:
     """`value` from a file, with dataclasses and enums made again as the annotation `kind` says."""
     if kind is Any and not isinstance(value, Fields):
         return value
-    for option in get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,):
-        container, parts = get_origin(option), get_args(option)
+    for option, container, parts in _alternatives(kind):
         if isinstance(value, Fields):
             for cls in filter(is_dataclass, [option, *getattr(option, "__subclasses__", list)()]):
                 if set(value) <= {field.name for field in fields(cls)}:
@@ -104,3 +103,10 @@ def rebuilt(kind: Any, value: Any) -> Any:
     if isinstance(value, Fields):
         raise ValueError(f"it holds unknown fields: {', '.join(value)}")
     return value
+
+
+@cache  # A wide table asks about one annotation for each of its columns.
+def _alternatives(kind: Any) -> list[tuple[Any, Any, tuple[Any, ...]]]:
+    """Each type that `kind` allows, with its container and that one's arguments."""
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    return [(option, get_origin(option), get_args(option)) for option in options]
