@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from common.backend import tf
 from common.errors import InputError
 from common.io.encoder_files import WEIGHTS, EncoderFiles
 from common.models.transformer import build_text_transformer, build_vision_transformer
@@ -14,6 +15,7 @@ from common.models.transformer_spec import TransformerSpec
 
 # Settings that change the computation, and the one value of each that our networks compute.
 _SUPPORTED = {"hidden_act": "gelu", "position_embedding_type": "absolute", "use_swiglu_ffn": False}
+_ROWS_AT_ONCE = 8192
 _CUBIC = -0.75  # PyTorch's bicubic kernel, with which DINOv2 was trained; TensorFlow's has -0.5.
 
 
@@ -23,7 +25,7 @@ def load_text_network(files: EncoderFiles) -> Any:
         spec = _spec(config, config["intermediate_size"])
         sizes = config["vocab_size"], config["max_position_embeddings"]
         model = build_text_transformer(spec, *sizes, initializer="zeros")
-        model.get_layer("words").set_weights([weights["embeddings.word_embeddings.weight"]])
+        weights.fill(model.get_layer("words").embeddings, "embeddings.word_embeddings.weight")
         # A single text has token type 0 throughout, so that vector joins the positions'.
         first_type = weights["embeddings.token_type_embeddings.weight"][0]
         places = weights["embeddings.position_embeddings.weight"] + first_type
@@ -79,6 +81,19 @@ class _Weights:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._file.get_tensor(self._names[name]).astype(np.float32, copy=False)
+
+    def fill(self, table: Any, name: str) -> None:
+        """In place, a few rows at a time: `set_weights` holds three more copies of the table."""
+        stored, rows = self._file.get_slice(self._names[name]), table.shape[0]
+        if stored.get_shape() != list(table.shape):
+            raise ValueError(f"{name} has the shape {stored.get_shape()}, not {list(table.shape)}")
+        for first in range(0, rows, _ROWS_AT_ONCE):
+            end = min(first + _ROWS_AT_ONCE, rows)
+            values = stored[first:end].astype(np.float32, copy=False)
+            for on_device in tf.distribute.get_strategy().experimental_local_results(table.value):
+                tf.raw_ops.ResourceStridedSliceAssign(
+                    ref=on_device.handle, begin=[first], end=[end], strides=[1], value=values
+                )
 
     def pair(self, layer: str) -> list[np.ndarray]:
         """A layer's weight, with its axes reversed as Keras has them, and its bias."""
