@@ -12,7 +12,7 @@ from common.evaluation.folds import Fold
 from common.evaluation.held_out import HeldOut
 from common.files import PathLike
 from common.progress import Progress, silent
-from common.report.expectation import beside_guessing, expectation, untested_classes
+from common.report.expectation import opening_line, untested_classes
 from cross_paper import verdict
 
 if TYPE_CHECKING:
@@ -79,9 +79,8 @@ class Comparison:
 
     def summary(self) -> list[str]:
         """What to expect, the advice, and the decisions."""
-        opening = f"{expectation(self.held_out)} {beside_guessing(self.held_out)}"
         return [
-            opening,
+            opening_line(self.held_out),
             *untested_classes(self.held_out),
             *self.advice(),
             *map(str, self.decisions),

@@ -23,7 +23,7 @@ from common.data.input_spec import Modality
 from common.data.target import ClassTarget, Target
 from common.errors import InputError
 from common.evaluation.adapters import is_portable, prepares_its_own_input
-from common.evaluation.inspection.quick_model import standardised
+from common.evaluation.inspection.quick_model import relatedness, standardised
 from common.evaluation.scorer import Scorer
 from common.evaluation.workers import Job
 from common.features.base import Featurizer
@@ -75,7 +75,7 @@ class Fold:
     def by_relatedness(self) -> np.ndarray:
         """The positions of the features, from the most related to the label to the least."""
         outputs = standardised(Scorer(self.train.target).outputs(self.train.y))
-        return np.argsort(-np.abs(outputs.T @ self.features).max(axis=0), kind="stable")
+        return np.argsort(-relatedness(outputs, self.features), kind="stable")
 
     def screened(self, count: int) -> "Fold":
         """With only the `count` columns of a table that its training samples rank highest."""

@@ -32,6 +32,10 @@ def beside_guessing(held_out: HeldOut) -> str:
     return said + (", so the model may have learned nothing." if may_be_luck else ".")
 
 
+def opening_line(held_out: HeldOut) -> str:
+    return f"{expectation(held_out)} {beside_guessing(held_out)}"
+
+
 def untested_classes(held_out: HeldOut) -> list[str]:
     if not held_out.scorer.for_classes:
         return []

@@ -25,7 +25,7 @@ from common.io.output.table_writer import write_table
 from common.progress import Progress, silent, tracked
 from common.report import drawing
 from common.report.blocks import Finding, Plot, Section
-from common.report.expectation import beside_guessing, expectation, untested_classes
+from common.report.expectation import beside_guessing, expectation, opening_line, untested_classes
 from common.report.methods import methods
 from common.report.sections import SHARED
 from common.versions import library_versions
@@ -87,7 +87,7 @@ class Report:
 
     def opening(self) -> list[str]:
         """What to expect, beside guessing, and whatever should make the reader doubt it."""
-        return [f"{expectation(self.held_out)} {beside_guessing(self.held_out)}", *self.warnings()]
+        return [opening_line(self.held_out), *self.warnings()]
 
     def warnings(self) -> list[str]:
         found = [finding.text for finding in self._blocks(Finding) if finding.warns]

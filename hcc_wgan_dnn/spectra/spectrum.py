@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pybaselines.smooth import snip
 from scipy import ndimage, signal, stats
 
 from common.errors import InputError
@@ -41,6 +40,8 @@ class Spectrum:
     @cached_property
     def baseline(self) -> np.ndarray:
         """By SNIP, with a window of a few peak widths."""
+        from pybaselines.smooth import snip  # Slow to import, and tables do not need it.
+
         window = min(round(_BASELINE_WIDTHS * self.points_per_peak), (len(self.mz) - 1) // 2)
         under = snip(self.smoothed, max_half_window=window, decreasing=True)[0]
         # SNIP runs along the bottom of the noise, which would add to every area.

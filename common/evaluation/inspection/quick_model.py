@@ -72,9 +72,9 @@ class QuickFold:
         shape = (*labels.shape[:-1], len(self.train), self.scorer.n_outputs)
         outputs = np.zeros(shape, np.float32)
         outputs[..., used, :] = standardised(self.scorer.outputs(labels))
-        relatedness = np.abs(outputs.mT @ self.columns[: len(self.train)]).max(axis=-2)
-        count = min(-(-relatedness.shape[-1] // 3), _MOST_LEADING_COLUMNS)
-        return np.argpartition(-relatedness, count - 1)[..., :count]
+        related = relatedness(outputs, self.columns[: len(self.train)])
+        count = min(-(-related.shape[-1] // 3), _MOST_LEADING_COLUMNS)
+        return np.argpartition(-related, count - 1)[..., :count]
 
 
 def held_out_losses(
@@ -95,6 +95,11 @@ def standardised(columns: np.ndarray) -> np.ndarray:
     """A constant column becomes zeros."""
     centred = columns - columns.mean(axis=-2, keepdims=True)
     return centred / np.maximum(np.sqrt((centred**2).mean(axis=-2, keepdims=True)), 1e-12)
+
+
+def relatedness(outputs: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each column, its largest correlation with any output, unscaled. Both are standardised."""
+    return np.abs(outputs.mT @ columns).max(axis=-2)
 
 
 def _kernel_of(features: Any, training_count: int) -> np.ndarray:
