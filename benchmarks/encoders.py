@@ -50,10 +50,12 @@ def kept_features(name: str) -> dict[bytes, np.ndarray]:
 def keeping_features(name: str) -> Iterator[None]:
     FEATURE_CACHE.clear()
     FEATURE_CACHE.update(kept_features(name))
-    yield
-    FEATURES.mkdir(parents=True, exist_ok=True)
-    keys = [np.frombuffer(key, np.uint8) for key in FEATURE_CACHE]
-    np.savez(FEATURES / f"{name}.npz", keys=keys, rows=list(FEATURE_CACHE.values()))
+    try:
+        yield
+    finally:  # Hours of encoding outlive Ctrl-C.
+        FEATURES.mkdir(parents=True, exist_ok=True)
+        keys = [np.frombuffer(key, np.uint8) for key in FEATURE_CACHE]
+        np.savez(FEATURES / f"{name}.npz", keys=keys, rows=list(FEATURE_CACHE.values()))
 
 
 def tuned(model: Any, values: list[float], featurizer: Any, train: Dataset, case: Case) -> Any:
