@@ -1,10 +1,9 @@
-"""The three parts that we wrote although a library has them, beside the library's, in CPU time."""
+"""The parts that we wrote although a library has them, beside the library's, in CPU time."""
 
 import time
 from functools import partial
 
 import numpy as np
-from gensim.models import KeyedVectors
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.harness import data_folder
@@ -46,17 +45,12 @@ def train(kind: type, family: str, widths: tuple[int, ...]) -> None:
 
 def main() -> None:
     path = data_folder() / "vectors/glove.6B.50d.top50k.txt.gz"
-    ours, gensim = load_vectors, KeyedVectors.load_word2vec_format
-    show("reading", {"ours": lambda: ours(path), "gensim": lambda: gensim(path, no_header=True)})
-
-    vectors = load_vectors(path)
-    words, rows = vectors.index_to_key[:QUERIES], unit_rows(vectors.vectors)
+    rows = unit_rows(load_vectors(path).vectors)
     # Between unit vectors, Euclidean distance ranks as the cosine does, and has a faster search.
     search = NearestNeighbors(n_neighbors=NEIGHBOURS, algorithm="brute")
     searches = {
         "ours": lambda: nearest(rows[:QUERIES], rows, NEIGHBOURS),
         "scikit-learn": lambda: search.fit(rows).kneighbors(rows[:QUERIES]),
-        "gensim": lambda: [vectors.most_similar(word, topn=NEIGHBOURS) for word in words],
     }
     show("neighbours", searches)
 

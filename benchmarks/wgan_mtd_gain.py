@@ -23,6 +23,9 @@ class Untrained(WGANMTD):
                 as_trained(job, start_run(job)) for job in augmenter._gan_jobs(*table)
             ]
 
+    def quality_warnings(self):
+        return []  # They come from the checks made in training.
+
 
 METHODS = {
     "default": WGANMTD(),

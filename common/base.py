@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial, wraps
 from inspect import signature
 from numbers import Real
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -34,7 +34,6 @@ from common.presets import require_preset
 from common.progress import Progress, silent
 from common.saving.state import Saveable, Saved, saved_types
 
-_Method = TypeVar("_Method", bound=Callable[..., Any])
 Constraints = dict[str, Callable[[str, Any], None]]
 """For each option, a function of its name and value that raises if the value is unusable."""
 
@@ -129,7 +128,7 @@ class Predictor(Estimator):
         return dataset.spec.peaks
 
 
-def checks_samples(predict: _Method) -> _Method:
+def checks_samples[Method: Callable[..., Any]](predict: Method) -> Method:
     """Convert `X` as `inspect` does, warn of unusual samples, and refuse a far-off table."""
 
     @wraps(predict)
@@ -151,7 +150,7 @@ def checks_samples(predict: _Method) -> _Method:
         with unchecked():  # Or each member of an ensemble would do it all again.
             return predict(self, inspection.samples, *arguments, **options)
 
-    return cast(_Method, checked)
+    return cast(Method, checked)
 
 
 class Classifier(ClassifierMixin, Predictor):

@@ -5,14 +5,11 @@ unmaps a new one at every call, which can take a quarter of a command's time.
 """
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 _FRAME_SLOTS = 2**16
 
 
-def with_room_for_calls(work: Callable[[], Result]) -> Result:
+def with_room_for_calls[Result](work: Callable[[], Result]) -> Result:
     """`work()`, from a frame so large that it gets a block of 1 MB and leaves half of that free."""
     return work()
 

@@ -5,14 +5,13 @@ from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from numbers import Integral, Real
-from types import NoneType, UnionType
+from types import NoneType
 from typing import (
     Annotated,
     Any,
     Literal,
     NoReturn,
     Self,
-    TypeVar,
     Union,
     get_args,
     get_origin,
@@ -84,10 +83,7 @@ class Unsaved:
         raise InputError(f"a model file holds no code; to fit again, give {self.name} in preset=")
 
 
-Config = TypeVar("Config")
-
-
-def resolve(presets: Mapping[str, Config], options: Mapping[str, Any]) -> Config:
+def resolve[Config](presets: Mapping[str, Config], options: Mapping[str, Any]) -> Config:
     """The recipe that `options["preset"]` names or is, with each option that is not None."""
     preset = options.get("preset")
     require_preset(preset, presets)
@@ -128,7 +124,7 @@ def checked(name: str, kind: Any, value: Any) -> Any:
         value = checked(name, parts[0], value)
         for check in filter(callable, parts[1:]):
             check(name, value)
-    elif origin in (Union, UnionType):
+    elif origin is Union:
         return _checked_as_any(name, parts, value)
     elif origin is Literal:
         require_choice(name, value, parts)

@@ -1,11 +1,10 @@
 """How library code reports progress without printing."""
 
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from inspect import signature
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a task, the steps done and the steps in all."""
@@ -17,11 +16,12 @@ def silent(task: str, done: int, total: int) -> None:
 
 def reporting(method: Callable[..., Any], progress: Progress) -> Callable[..., Any]:
     """`method`, given `progress` if it takes that."""
-    takes_it = "progress" in signature(method).parameters
-    return partial(method, progress=progress) if takes_it else method
+    # A user's method may be annotated with names that only a type checker imports.
+    parameters = signature(method, annotation_format=Format.FORWARDREF).parameters
+    return partial(method, progress=progress) if "progress" in parameters else method
 
 
-def tracked(items: Sequence[Item], task: str, progress: Progress) -> Iterator[Item]:
+def tracked[Item](items: Sequence[Item], task: str, progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items):
         progress(task, done, len(items))
         yield item

@@ -86,19 +86,19 @@ class Comparison:
             *map(str, self.decisions),
         ]
 
-    def plot_gains(self) -> "Figure":
+    def plot_gains(self) -> Figure:
         """Each pairing's gain over no augmentation."""
         from cross_paper.report.plots import gains_figure
 
         return gains_figure(self.table, self.held_out.scorer)
 
-    def plot_samples(self) -> "Figure":
+    def plot_samples(self) -> Figure:
         """Real against synthetic samples in two dimensions, for each augmenter."""
         from cross_paper.report.plots import projections_figure
 
         return projections_figure(self._whole, self.held_out.dataset.target)
 
-    def report(self, progress: Progress = silent) -> "Report":
+    def report(self, progress: Progress = silent) -> Report:
         """Its `write(folder)` gives the page with its figures and tables as files."""
         from cross_paper.report import comparison_report
 

@@ -18,7 +18,7 @@ class Bounds:
     def stacked(self) -> np.ndarray:
         return np.stack([self.low, self.centre, self.high])
 
-    def within(self, other: "Bounds") -> "Bounds":
+    def within(self, other: Bounds) -> Bounds:
         return Bounds(
             np.maximum(self.low, other.low), self.centre, np.minimum(self.high, other.high)
         )

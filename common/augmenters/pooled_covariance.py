@@ -29,7 +29,7 @@ class PooledCovariance:
     @classmethod
     def fit(
         cls, rows: np.ndarray, y: np.ndarray, steps: np.ndarray, most_shrinkage: float = 1.0
-    ) -> "PooledCovariance":
+    ) -> PooledCovariance:
         """`steps` is the distance between neighbouring values of each column; 0 if continuous."""
         means = np.array([part.mean(axis=0) for part in split_by_class(rows, y)])
         residuals = rows - means[y]

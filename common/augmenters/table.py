@@ -192,5 +192,5 @@ def _id_column(new: list[Any], dtype: Any) -> pd.Series:
         return pd.Series(new, dtype=pd.CategoricalDtype([*dtype.categories, *unused]))
     try:
         return pd.Series(new, dtype=dtype)
-    except (OverflowError, TypeError, ValueError):
+    except OverflowError, TypeError, ValueError:
         return pd.Series(new, dtype="Int64" if dtype.kind in "iu" else object)

@@ -9,8 +9,8 @@ from enum import Enum
 from inspect import Parameter, Signature, signature
 from itertools import count
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typer
 
@@ -27,8 +27,6 @@ _NOT_REPEATED = ("out", "overwrite", "save", "tensorboard")
 _CHECKSUM = b"\n# Checksum, by which edits are known and kept: "
 _HELP = "A TOML file of options and settings, such as the config.toml of an earlier run."
 
-Recipe = TypeVar("Recipe", bound=Settings)
-
 
 @dataclass
 class RunConfig:
@@ -39,7 +37,7 @@ class RunConfig:
     command: str = ""
     record: dict[str, Any] = field(default_factory=dict)
 
-    def recipe(self, table: str, base: Recipe) -> Recipe:
+    def recipe[Recipe: Settings](self, table: str, base: Recipe) -> Recipe:
         """`base`, with the changes in the file's table of that name."""
         with errors_prefixed_with(self.path):
             recipe = changed(base, self.tables.get(table, {}), table, type(base))
@@ -151,7 +149,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def _checked_option(key: str, annotation: Any, value: Any) -> Any:
     kind, option = get_args(annotation)
-    if get_origin(kind) in (Union, UnionType):
+    if get_origin(kind) is Union:
         (kind,) = set(get_args(kind)) - {NoneType}
     repeated = get_origin(kind) is list
     kind = get_args(kind)[0] if repeated else kind

@@ -1,7 +1,5 @@
 """Text, tables, progress and short errors on the terminal."""
 
-from __future__ import annotations
-
 import atexit
 import functools
 import gc

@@ -1,7 +1,5 @@
 """The options and steps of the commands that take a pretrained encoder and unlabelled samples."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

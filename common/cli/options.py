@@ -15,7 +15,7 @@ class Preset(StrEnum):
     paper = "paper"
 
     @classmethod
-    def columns(cls, chosen: "list[Preset] | None") -> dict[str, str]:
+    def columns(cls, chosen: list[Preset] | None) -> dict[str, str]:
         """For `reproduce`: the name of each preset to run, by the name of its column."""
         both = {"paper_preset": "paper", "default": "default"}
         return {column: name for column, name in both.items() if name in (chosen or list(cls))}

@@ -90,7 +90,7 @@ def add_predict(app: typer.Typer, read_folder: FolderReader | None = None) -> No
             say(f"\nNot read, and so not predicted: {len(new.unread)} files ({listed(new.unread)})")
 
 
-def checked(fitted: Any, X: Any, insist: bool, *, refuse: bool = True) -> "Inspection":
+def checked(fitted: Any, X: Any, insist: bool, *, refuse: bool = True) -> Inspection:
     """The samples as the model should get them, with each conversion shown."""
     from common.data.inspection import insisting
 
@@ -105,8 +105,8 @@ def checked(fitted: Any, X: Any, insist: bool, *, refuse: bool = True) -> "Inspe
 
 
 def _predictions(
-    fitted: Any, X: Any, ids: "pd.DataFrame", level: float, progress: Progress
-) -> "pd.DataFrame":
+    fitted: Any, X: Any, ids: pd.DataFrame, level: float, progress: Progress
+) -> pd.DataFrame:
     from common.data.inspection import unchecked
     from common.evaluation.predictions import forecast_table, prediction_table
 
@@ -117,7 +117,7 @@ def _predictions(
     return prediction_table(ids, fitted.classes_, probabilities, fitted.calls(probabilities))
 
 
-def _marked(table: "pd.DataFrame", new: "NewSamples", reasons: list[str]) -> "pd.DataFrame":
+def _marked(table: pd.DataFrame, new: NewSamples, reasons: list[str]) -> pd.DataFrame:
     """With a last column for what is unusual, and a last row for each file that was not read."""
     import pandas as pd
 

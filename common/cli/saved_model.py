@@ -21,7 +21,7 @@ class SavedModel:
     def __init__(self, path: Path) -> None:
         self.file = path / MODEL_FILE if path.is_dir() else path
 
-    def input_spec(self) -> "InputSpec":
+    def input_spec(self) -> InputSpec:
         from common.data.input_spec import InputSpec
         from common.saving.archive import load_attribute
 

@@ -1,7 +1,5 @@
 """Steps that several commands take: reading, training, and writing results."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager

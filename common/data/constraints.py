@@ -130,7 +130,7 @@ class NumberRules:
     """What stands for a result such as `ND`."""
 
     @classmethod
-    def fit(cls, numbers: np.ndarray, dtypes: list[Any]) -> "NumberRules":
+    def fit(cls, numbers: np.ndarray, dtypes: list[Any]) -> NumberRules:
         gap = np.isnan(numbers)
         least, most = np.nanmin(numbers, axis=0), np.nanmax(numbers, axis=0)
         whole = (gap | (numbers == np.round(numbers))).all(axis=0)

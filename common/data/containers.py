@@ -46,7 +46,7 @@ class Container:
     dtype: Any = None
 
     @classmethod
-    def of(cls, values: Any) -> "Container":
+    def of(cls, values: Any) -> Container:
         if isinstance(values, pd.DataFrame):
             return cls("frame")
         if isinstance(values, pd.Series):

@@ -35,7 +35,7 @@ class Target(ABC):
         """The labels for `y`, in the type and container that they came in."""
 
     @abstractmethod
-    def encoded(self) -> "Target":
+    def encoded(self) -> Target:
         """The same target, whose labels are `y` itself."""
 
     @abstractmethod
@@ -64,7 +64,7 @@ class ClassTarget(Target):
     one_hot_columns: list[Any] | None = None
 
     @classmethod
-    def fit(cls, y: Any, rows: int | None = None) -> tuple["ClassTarget", np.ndarray]:
+    def fit(cls, y: Any, rows: int | None = None) -> tuple[ClassTarget, np.ndarray]:
         """Check that `y` is a classification target; return its description and its codes."""
         column, one_hot_columns = _as_column(y)
         _require_one_each(column, rows)
@@ -90,7 +90,7 @@ class ClassTarget(Target):
     def encode(self, labels: Any) -> np.ndarray:
         return pd.Index(self.classes).get_indexer(_as_column(labels)[0])
 
-    def encoded(self) -> "ClassTarget":
+    def encoded(self) -> ClassTarget:
         codes = np.arange(len(self.classes))
         return ClassTarget(codes, codes.dtype, None, Container.of(codes))
 
@@ -124,7 +124,7 @@ class NumericTarget(Target):
     """Whether every value is a whole number, as synthetic ones then are."""
 
     @classmethod
-    def fit(cls, y: Any, rows: int | None = None) -> tuple["NumericTarget", np.ndarray]:
+    def fit(cls, y: Any, rows: int | None = None) -> tuple[NumericTarget, np.ndarray]:
         """Check that `y` holds numbers that vary; return its description and the numbers."""
         column, one_hot_columns = _as_column(y)
         if one_hot_columns is not None:
@@ -164,7 +164,7 @@ class NumericTarget(Target):
             y = np.clip(y, limits.min, limits.max)
         return self.container.restore(pd.Series(y, name=self.name).astype(self.dtype))
 
-    def encoded(self) -> "NumericTarget":
+    def encoded(self) -> NumericTarget:
         return replace(self, dtype=np.dtype(float), container=Container.of(np.empty(0)))
 
     def strata(self, y: np.ndarray) -> np.ndarray:

@@ -77,7 +77,7 @@ class Fold:
         outputs = standardised(Scorer(self.train.target).outputs(self.train.y))
         return np.argsort(-relatedness(outputs, self.features), kind="stable")
 
-    def screened(self, count: int) -> "Fold":
+    def screened(self, count: int) -> Fold:
         """With only the `count` columns of a table that its training samples rank highest."""
         sources = self.featurizer.source_columns()
         names = list(dict.fromkeys(sources[at] for at in self.by_relatedness()))[:count]
@@ -119,7 +119,7 @@ def training_sets(
     else:
         cases = list(zip(folds, copies, strict=True))
         made = [_resampled(*case) for case in tracked(cases, task, progress)]
-    if all(map(_unchanged, folds, made)):
+    if all(map(_unchanged, folds, made, strict=True)):
         raise InputError("it added no samples; were the classes already balanced?")
     return made
 

@@ -18,7 +18,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import joblib
 import psutil
@@ -28,8 +28,6 @@ from threadpoolctl import ThreadpoolController
 
 from common.data.inspection import unchecked
 from common.progress import Progress, tracked
-
-Result = TypeVar("Result")
 
 # Each takes 200 MB, and more would only wait for the main process.
 _MOST_WORKERS = 7
@@ -88,7 +86,7 @@ def use_workers(preloaded: str, *, wanted: bool = True, command: bool = False) -
         yield
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """A call that is made `quietly`. If it is `portable`, a worker may start on it at once."""
 
     def __init__(self, call: Callable[[], Result], *, portable: bool = True) -> None:
@@ -139,7 +137,7 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _in_worker(call: Callable[[], Result], sklearn_config: dict[str, Any]) -> Result:
+def _in_worker[Result](call: Callable[[], Result], sklearn_config: dict[str, Any]) -> Result:
     with sklearn.config_context(**sklearn_config), quietly():
         return call()
 

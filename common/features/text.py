@@ -89,7 +89,7 @@ class TokenIds(Featurizer):
     ----------
     most_tokens : int, default=400
         Longer texts are cut.
-    vectors : KeyedVectors, optional
+    vectors : WordVectors, optional
         Words that have a vector are known even if the training texts lack them.
     """
 
@@ -118,7 +118,8 @@ class TokenIds(Featurizer):
         if not known:
             raise InputError("none of the texts' words has a vector")
         numbers, words = zip(*known, strict=True)
-        centred = vectors[words] - vectors[words].mean(axis=0)
+        rows = np.array([vectors.get_vector(word) for word in words])
+        centred = rows - rows.mean(axis=0)
         table = np.zeros(self.embedding_shape, np.float32)
         table[list(numbers)] = 0.5 * centred / (centred.std() or 1)
         return table

@@ -1,7 +1,6 @@
-"""Named data sets: looked for under `$SMALLSAMPLE_DATA`, then downloaded with a checksum."""
+"""The data sets that can be asked for by name."""
 
 import io
-import os
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -9,32 +8,15 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
-import pooch
 
 from common.data.dataset import Dataset
 from common.data.links.linking import NO_GROUPS
 from common.errors import InputError, require_choice
+from common.io.downloads import fetch, local_copy
 from common.io.sources import read_labelled, train_and_test_dataset
 
 _UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 TABLES = ("wine", "seeds", "cervical", "breast_cancer")
-
-
-def local_copy(relative: str) -> Path | None:
-    folder = os.environ.get("SMALLSAMPLE_DATA")
-    return Path(folder, relative) if folder and Path(folder, relative).exists() else None
-
-
-def fetch(relative: str, url: str, checksum: str) -> Path:
-    try:
-        return local_copy(relative) or Path(
-            pooch.retrieve(url, checksum, Path(relative).name, pooch.os_cache("smallsample"))
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"could not download {url} ({type(error).__name__});"
-            f" a copy can be put at $SMALLSAMPLE_DATA/{relative}"
-        ) from error
 
 
 def load_table(name: str) -> tuple[pd.DataFrame, pd.Series]:

@@ -1,5 +1,6 @@
-"""Word vectors from GloVe or word2vec files, or from gensim's collection."""
+"""Word vectors from GloVe or word2vec files."""
 
+import os
 import re
 import zipfile
 import zlib
@@ -7,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -17,57 +18,79 @@ from xopen import xopen
 
 from common.errors import InputError, errors_prefixed_with
 from common.files import PathLike
+from common.io.named_vectors import MD5_OF_VECTORS, fetch_vectors
 
 _LINES_AT_ONCE = 1000
-_GENSIM_NAME = re.compile(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)+")
 _NUMBER = re.compile(rb"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)")
 _NOT_DATA = re.compile(r"/$|(^|/)(\.|__MACOSX)")
 
 
-def load_vectors(source: PathLike | Any) -> Any:
-    """gensim's `KeyedVectors`.
+class WordVectors:
+    """A row of `vectors` for each word. Its names are those of gensim's `KeyedVectors`."""
 
-    `source` is GloVe text, or word2vec text or binary, compressed or not, or a gensim-data name
-    such as `glove-wiki-gigaword-100`, which is downloaded once. Text may be in a zip, and one of
-    several files there is named as `glove.6B.zip/glove.6B.100d.txt`.
+    def __init__(self, words: Sequence[str], vectors: np.ndarray) -> None:
+        # A word listed twice keeps its first vector.
+        rows = sorted({word: row for row, word in reversed(list(enumerate(words)))}.values())
+        self.index_to_key = [words[row] for row in rows]
+        self.key_to_index = {word: row for row, word in enumerate(self.index_to_key)}
+        self.vectors = vectors if len(rows) == len(words) else vectors[rows]
+        self.vector_size: int = vectors.shape[1]
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.key_to_index
+
+    def get_vector(self, word: str) -> np.ndarray:
+        return self.vectors[self.key_to_index[word]]
+
+
+def load_vectors(source: PathLike | WordVectors) -> WordVectors:
+    """Vectors that are already loaded, gensim's included, are returned as they are.
+
+    A file is GloVe text, or word2vec text or binary, compressed or not. One of several files in a
+    zip is named as `glove.6B.zip/glove.6B.100d.txt`. A gensim-data name such as
+    `glove-wiki-gigaword-100` is downloaded once.
     """
-    from gensim import downloader
-    from gensim.models import KeyedVectors
-
-    if isinstance(source, KeyedVectors):
+    if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "key_to_index"):
+            raise InputError(f"vectors must be a file, a name or KeyedVectors, not {source!r:.60}")
         return source
     path = Path(source)
+    if not path.exists() and str(source) in MD5_OF_VECTORS:
+        path = fetch_vectors(str(source))
     with errors_prefixed_with(path):
-        if not path.exists() and _GENSIM_NAME.fullmatch(str(source)):
-            downloader.logger.disabled = True  # It would log the failure's traceback.
-            try:
-                return downloader.load(str(source))
-            except Exception as error:  # For a wrong checksum it raises nothing more exact.
-                raise InputError(f"could not be downloaded from gensim-data ({error})") from error
         try:
-            with _open(path) as file:
-                first, second = file.readline(), file.readline()
-                header = len(first.split()) == 2 and b"".join(first.split()).isdigit()
-                width = int(first.split()[1]) if header else _numbers_at_end(first)
-                if header and _numbers_at_end(second) < width:
-                    if isinstance(file, zipfile.ZipExtFile):
-                        raise InputError("holds binary vectors; unzip them first")
-                    name = str(path.resolve())
-                    return KeyedVectors.load_word2vec_format(
-                        name, binary=True, unicode_errors="replace"
-                    )
-                lines = enumerate(chain([first, second][header:], file), 1 + header)
-                words, numbers = _read_text(lines, width)
-        except (InputError, FileNotFoundError, PermissionError):
+            words, numbers = _read(path)
+        except InputError, FileNotFoundError, PermissionError:
             raise
         except (ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"is not a whole GloVe or word2vec file ({error})") from error
-    # A word listed twice keeps its first vector.
-    first_row = {word: row for row, word in reversed(list(enumerate(words)))}
-    rows = sorted(first_row.values())
-    vectors = KeyedVectors(numbers.shape[1])
-    vectors.add_vectors([words[row] for row in rows], numbers[rows])
-    return vectors
+        for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1))[:1]:
+            raise InputError(f"the vector of {words[row]!r} is not finite")
+    return WordVectors(words, numbers)
+
+
+def _read(path: Path) -> tuple[list[str], np.ndarray]:
+    with _open(path) as file:
+        first, second = file.readline(), file.readline()
+        header = len(first.split()) == 2 and b"".join(first.split()).isdigit()
+        width = int(first.split()[1]) if header else _numbers_at_end(first)
+        if not header or _numbers_at_end(second) >= width:
+            return _read_text(enumerate(chain([first, second][header:], file), 1 + header), width)
+    with _open(path) as file:  # Again, since its second "line" may have ended inside a number.
+        return _read_binary(file, int(file.readline().split()[0]), width)
+
+
+def _read_binary(file: IO[bytes], count: int, width: int) -> tuple[list[str], np.ndarray]:
+    """word2vec's layout: a word, a space, its 32-bit numbers, and from some writers a newline."""
+    words: list[str] = []
+    numbers = bytearray()
+    for _ in range(count):
+        word = b"".join(takewhile(b" ".__ne__, iter(lambda: file.read(1), b"")))
+        if len(vector := file.read(4 * width)) < 4 * width:
+            raise EOFError(f"it ends after {len(words):,} of its {count:,} words")
+        words.append(word.lstrip(b"\n").decode(errors="replace"))
+        numbers += vector
+    return words, np.frombuffer(numbers, "<f4").reshape(count, width)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -89,17 +112,13 @@ def _numbers_at_end(line: bytes) -> int:
 
 
 def _read_text(lines: Iterable[tuple[int, bytes]], width: int) -> tuple[list[str], np.ndarray]:
-    """gensim's own text reader is several times slower, and cannot name a bad line."""
     filled = (line for line in lines if line[1] and not line[1].isspace())
     batches = iter(lambda: list(islice(filled, _LINES_AT_ONCE)), [])
     parts = Parallel(-1, require="sharedmem")(delayed(_read_batch)(own, width) for own in batches)
     if not parts:
         raise InputError("line 1 is not a word and its vector")
     words = [word for part in parts for word in part[0]]
-    numbers = np.concatenate([part[1] for part in parts])
-    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1))[:1]:
-        raise InputError(f"the vector of {words[row]!r} is not finite")
-    return words, numbers
+    return words, np.concatenate([part[1] for part in parts])
 
 
 def _read_batch(lines: list[tuple[int, bytes]], width: int) -> tuple[list[str], np.ndarray]:

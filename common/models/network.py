@@ -23,7 +23,7 @@ class Network:
     weights: list[np.ndarray]
 
     @classmethod
-    def of(cls, model: Any, weights: list[np.ndarray] | None = None) -> "Network":
+    def of(cls, model: Any, weights: list[np.ndarray] | None = None) -> Network:
         # Mixed precision is for training on one kind of GPU; the model must run anywhere.
         architecture = re.sub(r'"mixed_b?float16"', '"float32"', model.to_json())
         return cls(architecture, model.get_weights() if weights is None else weights)
@@ -85,7 +85,8 @@ def _shared_forward(architecture: str) -> Any:
     specs = [tf.TensorSpec(weight.shape, weight.dtype) for weight in model.weights]
     specs.append(input_spec(model))
     traced = tf.function(forward, autograph=False).get_concrete_function(*specs)
-    return lambda *arrays: traced(*map(tf.constant, arrays, (spec.dtype for spec in specs)))
+    dtypes = [spec.dtype for spec in specs]
+    return lambda *arrays: traced(*map(tf.constant, arrays, dtypes, strict=True))
 
 
 def _refuse_code(config: dict[str, Any]) -> dict[str, Any]:

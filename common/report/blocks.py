@@ -31,7 +31,7 @@ class Note:
 class Plot:
     name: str
     """Of its files. Never users' text."""
-    figure: "Figure"
+    figure: Figure
     caption: str
 
 

@@ -5,7 +5,6 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
 from pathlib import PurePath
-from types import UnionType
 from typing import (
     Annotated,
     Any,
@@ -108,5 +107,5 @@ def rebuilt(kind: Any, value: Any) -> Any:
 @cache  # A wide table asks about one annotation for each of its columns.
 def _alternatives(kind: Any) -> list[tuple[Any, Any, tuple[Any, ...]]]:
     """Each type that `kind` allows, with its container and that one's arguments."""
-    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    options = get_args(kind) if get_origin(kind) is Union else (kind,)
     return [(option, get_origin(option), get_args(option)) for option in options]

@@ -167,7 +167,7 @@ class AutoRegressor(Regressor, Documented):
         return held_out, dict(zip(MEMBERS, shares.round(3).tolist(), strict=True))
 
     def _learn_from(
-        self, teacher: "_Teacher", shares: np.ndarray, dataset: Dataset, rng: np.random.Generator
+        self, teacher: _Teacher, shares: np.ndarray, dataset: Dataset, rng: np.random.Generator
     ) -> None:
         process = teacher.members.process
         self.featurizer_, self.input_spec_ = teacher.featurizer, teacher.featurizer.input_spec_

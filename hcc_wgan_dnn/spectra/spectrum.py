@@ -47,7 +47,7 @@ class Spectrum:
         # SNIP runs along the bottom of the noise, which would add to every area.
         return under + self._by_stretch(self.smoothed - under, np.median)
 
-    def recalibrated(self, slope: float, offset: float) -> "Spectrum":
+    def recalibrated(self, slope: float, offset: float) -> Spectrum:
         return Spectrum(self.path, slope * self.mz + offset, self.intensity)
 
     def find_peaks(self, signal_to_noise: float) -> tuple[np.ndarray, np.ndarray]:

@@ -36,12 +36,12 @@ class Latents:
         return self.centres.shape[1]
 
     @classmethod
-    def plain(cls, classes: int, size: int) -> "Latents":
+    def plain(cls, classes: int, size: int) -> Latents:
         identities = np.tile(np.eye(size), (classes, 1, 1))
         return cls(np.zeros((classes, size)), np.ones(classes, int), identities)
 
     @classmethod
-    def around(cls, anchors: np.ndarray, y: np.ndarray) -> "Latents":
+    def around(cls, anchors: np.ndarray, y: np.ndarray) -> Latents:
         means = np.array([part.mean(axis=0) for part in split_by_class(anchors, y)])
         residuals = anchors - means[y]
         pooled = residuals.T @ residuals / len(y) + 1e-4 * np.eye(anchors.shape[1])

@@ -29,17 +29,18 @@ def test_a_common_py_in_the_users_folder_is_named(tmp_path, package):
     assert done.returncode == 1 and "common.py hides smallsample's own package" in line
 
 
-def test_failed_downloads(monkeypatch):
+def test_failed_downloads(monkeypatch, tmp_path):
     def fail(*_, **__):
         raise OSError("no route")
 
     monkeypatch.delenv("SMALLSAMPLE_DATA", raising=False)
-    for name in ("keras.datasets.cifar10.load_data", "pooch.retrieve", "gensim.downloader.load"):
+    monkeypatch.setenv("GENSIM_DATA_DIR", str(tmp_path))
+    for name in ("keras.datasets.cifar10.load_data", "pooch.retrieve"):
         monkeypatch.setattr(name, fail)
     for name in ("cifar10", "seeds"):
         with pytest.raises(InputError, match="could not download"):
             named_datasets.load_named(name)
-    with pytest.raises(InputError, match="could not be downloaded"):
+    with pytest.raises(InputError, match="could not download .*/glove-wiki-gigaword-50.gz"):
         load_vectors("glove-wiki-gigaword-50")
 
 

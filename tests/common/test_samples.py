@@ -1,4 +1,3 @@
-import gzip
 import io
 import tarfile
 import zipfile
@@ -6,7 +5,6 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from PIL import Image
 
 from common import InputError
@@ -14,7 +12,6 @@ from common.data.texts import tokens
 from common.io import named_datasets
 from common.io.images import read_images
 from common.io.sources import read_labelled
-from common.io.word_vectors import load_vectors
 
 
 def test_images_load_as_they_look(tmp_path):
@@ -82,18 +79,6 @@ def test_arrays(tmp_path):
 
 def test_words_of_other_scripts():
     assert tokens("Хорошо 好看 हिन्दी e\u0301te\u0301") == ["хорошо", "好", "看", "हिन्दी", "été"]
-
-
-@pytest.mark.parametrize("form", ["glove", "glove.gz", "text", "binary"])
-def test_vector_files(tmp_path, form):
-    vectors = KeyedVectors(2)
-    vectors.add_vectors(["good", "at\u00a0home"], np.float32([[0.5, -1], [2, 3]]))
-    path = tmp_path / form
-    vectors.save_word2vec_format(
-        str(path), binary=form == "binary", write_header="glove" not in form
-    )
-    assert path.read_bytes().startswith(gzip.compress(b"")[:2]) == form.endswith(".gz")
-    assert load_vectors(path)["at\u00a0home"].tolist() == [2, 3]
 
 
 def test_the_publishers_archives(tmp_path, monkeypatch):

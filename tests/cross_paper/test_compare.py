@@ -5,7 +5,6 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from imblearn import FunctionSampler
 from imblearn.over_sampling import SMOTE, SMOTENC
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -20,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from common import GaussianAugmenter, InputError, SMOTEAugmenter, load
+from common.io.word_vectors import WordVectors
 from common.saving import sklearn_files
 from cross_paper import compare
 from rmdl_aug import PairAugmenter, RMDLClassifier
@@ -126,8 +126,7 @@ def test_users_text_stays_text_in_the_report(wine, tmp_path):
 def test_texts(tmp_path):
     texts = [f"{'sore' if n % 2 else 'calm'} day {'abc'[n % 3]} <b> {n}" for n in range(30)]
     own = make_pipeline(TfidfVectorizer(), KNeighborsClassifier(1))
-    vectors = KeyedVectors(2)
-    vectors.add_vectors(["day", "week"], np.float32([[1, 0], [1, 0.1]]))
+    vectors = WordVectors(["day", "week"], np.float32([[1, 0], [1, 0.1]]))
     result = compare(
         texts, ["well", "ill"] * 15, classifiers=["svm_linear", "naive_bayes", own], vectors=vectors
     )

@@ -2,11 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from imblearn import FunctionSampler
 from scipy import sparse
 
 from common import GaussianAugmenter, InputError, TrainingError, load
+from common.io.word_vectors import WordVectors
 from common.training.one_large.optimizers import Optimizer
 from rmdl_aug import RMDLClassifier
 from rmdl_aug.ensemble import member_training
@@ -42,8 +42,7 @@ def test_other_images_are_refused(on_digits, digits, change, message):
 
 
 def test_texts_with_vectors(reviews, tmp_path):
-    vectors = KeyedVectors(3)
-    vectors.add_vectors(["good", "bad", "superb"], np.eye(3, dtype=np.float32)[[0, 1, 0]])
+    vectors = WordVectors(["good", "bad", "superb"], np.eye(3, dtype=np.float32)[[0, 1, 0]])
     texts, labels = reviews
     model = RMDLClassifier(vectors=vectors, random_state=0).fit(["", *texts[1:90]], labels[:90])
     assert (model.member_predictions(texts[90:]) == labels[90:]).mean(axis=1).min() > 0.85

@@ -6,20 +6,17 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from sklearn.base import clone
 
 from common import InputError, load
-from common.io.word_vectors import load_vectors
+from common.io.word_vectors import WordVectors, load_vectors
 from rmdl_aug import RMDLClassifier, WordVectorAugmenter
 from rmdl_aug.augmenters.neighbours import CosineSearch, unit_rows
 
 
 def vectors_at(**degrees):
     angles = np.radians(list(degrees.values()))
-    vectors = KeyedVectors(2)
-    vectors.add_vectors(list(degrees), np.c_[np.cos(angles), np.sin(angles)].astype(np.float32))
-    return vectors
+    return WordVectors(list(degrees), np.c_[np.cos(angles), np.sin(angles)].astype(np.float32))
 
 
 def copies_of(text, vectors, copies=200, **options):
@@ -135,7 +132,7 @@ def test_tokens_with_spaces_in_a_zip(tmp_path):
         archive.writestr("long.txt", "a 1 2\nb 3 4 5\n")
     with pytest.raises(InputError, match="holds small.txt, long.txt; name one as glove.zip/NAME"):
         load_vectors(path)
-    assert len(load_vectors(path / "small.txt")) == 3
+    assert len(load_vectors(path / "small.txt").vectors) == 3
     with pytest.raises(InputError, match="line 2 is not a word and its vector"):
         load_vectors(path / "long.txt")
 

@@ -81,7 +81,7 @@ def _parsed(unit: str) -> Any:
         return None
     try:
         return _registry().parse_units(_NAMES.get(unit, unit))
-    except (pint.PintError, ValueError):
+    except pint.PintError, ValueError:
         return None
 
 

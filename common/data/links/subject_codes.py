@@ -60,7 +60,7 @@ def is_subject_code(column: pd.Series, outcome: Outcome, measurements: Measureme
         plausible = (even and len(levels) >= 15) or _label_jumps_about(key, outcome)
     else:
         coded = all(re.search(r"\d", str(level)) for level in levels)
-        plausible = (coded and len(levels) >= 8) or even or sizes.mean() <= 5
+        plausible = (coded and len(levels) >= 8) or even or float(sizes.mean()) <= 5
         if coded and even and len(levels) >= 10 and are_alike(key, outcome, measurements):
             return True
     if not outcome.follows(key, _ONE_LABEL):

@@ -83,7 +83,7 @@ def _outputs_worth_testing(y: np.ndarray, groups: np.ndarray, scorer: Scorer) ->
     if not scorer.for_classes:
         return np.arange(1)
     sizes = np.bincount(np.unique(np.stack([y, groups]), axis=1)[0])
-    return np.flatnonzero(sizes >= min(_FEWEST_IN_A_CLASS, sizes.max()))
+    return np.flatnonzero(sizes >= min(_FEWEST_IN_A_CLASS, int(sizes.max())))
 
 
 def _contrasts(outputs: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

@@ -61,7 +61,7 @@ class QuickFold:
                 kernel = (kernel + _kernel_of(self.columns[rows[:, None], leading], len(used))) / 2
         return _kernel_ridge(kernel, labels, self.scorer)
 
-    def inner(self, train: np.ndarray, test: np.ndarray) -> "QuickFold":
+    def inner(self, train: np.ndarray, test: np.ndarray) -> QuickFold:
         """A split of the training samples, by their positions among them."""
         features = self.features[np.r_[train, test]]
         return QuickFold(

@@ -65,7 +65,7 @@ def _is_model(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return "smallsample.json" in archive.namelist()
-    except (OSError, zipfile.BadZipFile):
+    except OSError, zipfile.BadZipFile:
         return False
 
 
@@ -81,5 +81,5 @@ def _picture(path: Path) -> tuple[dict, tuple[int, int] | None]:
     try:
         with Image.open(path) as image:
             return image.info, image.size
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except OSError, SyntaxError, ValueError, Image.DecompressionBombError:
         return {}, None

@@ -153,7 +153,7 @@ class RunFolder:
         """Those that an earlier run wrote and nobody changed, with their checksums."""
         try:
             record = json.loads((self.path / _RECORD).read_text())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {file: _checksum(file) for file in unrecorded_run_files(self.path)}
         inside = self.path.resolve()
         return {

@@ -26,7 +26,7 @@ class Grid:
             self.rows = {line: _cleaned(row) for line, row in self.rows.items()}
 
     @classmethod
-    def of_records(cls, names: Iterable[Any], records: Iterable[Iterable[Any]]) -> "Grid":
+    def of_records(cls, names: Iterable[Any], records: Iterable[Iterable[Any]]) -> Grid:
         """Records are numbered from 1, under a header numbered 0."""
         rows = {0: list(map(str, names))}
         for number, record in enumerate(records, start=1):

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 
-import numpy as np
-
 from common.data.cells import numerals
 from common.data.cells.detection_limits import is_limit
 from common.data.cells.units import split_unit
@@ -331,7 +329,7 @@ def _summarises(row: list[str], samples: list[list[str]]) -> bool:
             rounding = 0.51 * 10.0 ** -len(re.sub(r"^[^.,]*[.,]?|\D", "", cell))
             numbers += 1
             sums += abs(value - sum(values)) <= rounding and value > max(values)
-            means += abs(value - np.mean(values)) <= rounding
+            means += abs(value - sum(values) / len(values)) <= rounding
     if word:
         return 2 * max(sums, means) > numbers or blanks > 0
     return sums >= 2 and 2 * sums > numbers

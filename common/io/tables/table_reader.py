@@ -52,7 +52,7 @@ class Table:
         label = self.column(label)
         return self.frame.drop(columns=label), self.frame[label]
 
-    def real_rows(self) -> "Table":
+    def real_rows(self) -> Table:
         """Without the rows that an earlier `augment` added, and without its marker column."""
         real = real_row_mask(self.frame)
         if real is None:

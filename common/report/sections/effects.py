@@ -55,7 +55,7 @@ def _with_intervals(effect: pd.DataFrame) -> list[Estimate]:
     """The jackknife: each fold's model left out one part of the samples."""
     freedom, mean = effect.shape[1] - 1, effect.mean(axis=1)
     half_width = stats.t.isf(TAIL, max(freedom, 1)) * np.sqrt(freedom) * effect.std(axis=1, ddof=0)
-    return list(map(Estimate, mean, mean - half_width, mean + half_width))
+    return list(map(Estimate, mean, mean - half_width, mean + half_width, strict=True))
 
 
 def _figure(

@@ -53,7 +53,7 @@ class Run:
     constants: Tree
     steps: int
     steps_per_check: int
-    networks: Callable[["Run"], Mapping[str, Any]]
+    networks: Callable[[Run], Mapping[str, Any]]
     """Its Keras models by role, as they are now."""
     patience: int | None = None
     min_gain: float = 0.0

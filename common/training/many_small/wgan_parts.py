@@ -28,7 +28,7 @@ class OwnLoss:
     """Its value and gradient on fixed scores, which show a change in what the function reads."""
 
     @classmethod
-    def of(cls, name: str, function: Callable[..., Any] | None, inputs: int) -> "OwnLoss | None":
+    def of(cls, name: str, function: Callable[..., Any] | None, inputs: int) -> OwnLoss | None:
         if function is None:
             return None
         scores = [tf.constant(values) for values in _TRIAL_SCORES[-inputs:]]
@@ -50,7 +50,7 @@ class Parts:
     generator_loss: OwnLoss | None
 
     @classmethod
-    def of(cls, shape: WGANShape, own: WGANParts) -> "Parts":
+    def of(cls, shape: WGANShape, own: WGANParts) -> Parts:
         """Builders are called again for every training, since what they read may have changed."""
         generator, critic = _our_networks(shape)
         latent, width = shape.latent, shape.width

@@ -128,7 +128,7 @@ class DataParallel:
         self._specs, self._run = specs, function.get_concrete_function(*specs)
 
     def __call__(self, *batch: Any) -> tf.Tensor:
-        return self._run(*map(as_tensor, batch, self._specs))
+        return self._run(*map(as_tensor, batch, self._specs, strict=True))
 
     def fingerprint(self) -> str:
         """Of the traced operations and constants, so that an edit to a user's code changes it."""
