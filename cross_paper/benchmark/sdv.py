@@ -13,7 +13,7 @@ from common.data.target import NumericTarget
 from common.progress import Progress
 
 _SYNTHESIZERS = {"sdv_copula": "GaussianCopula", "sdv_ctgan": "CTGAN", "sdv_tvae": "TVAE"}
-_LABEL = "label"
+_TABLE, _LABEL = "table", "label"
 
 
 class SDVAugmenter(Augmenter):
@@ -40,13 +40,13 @@ class SDVAugmenter(Augmenter):
             name: {"sdtype": "numerical" if dtype.kind in "iuf" else "categorical"}
             for name, dtype in table.dtypes.items()
         } | {_LABEL: {"sdtype": "numerical" if y.dtype.kind == "f" else "categorical"}}
-        metadata = Metadata.load_from_dict({"tables": {"table": {"columns": kinds}}})
+        metadata = Metadata.load_from_dict({"tables": {_TABLE: {"columns": kinds}}})
         torch.manual_seed(self.random_state)
         self.synthesizer_ = getattr(single_table, f"{self.model}Synthesizer")(metadata)
-        self.synthesizer_.fit(table)
+        self.synthesizer_.fit({_TABLE: table})
 
     def _synthetic(self, count: int | None) -> Encoded:
-        new = self.synthesizer_.sample(self.n_samples if count is None else count)
+        new = self.synthesizer_.sample(self.n_samples if count is None else count)[_TABLE]
         y = new.pop(_LABEL).to_numpy(float if isinstance(self.target_, NumericTarget) else int)
         return new.set_axis(self.input_spec_.feature_columns, axis=1), y
 
