@@ -16,7 +16,6 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Table as RichTable
 
-from common.call_stack import with_room_for_calls
 from common.errors import InputError, TrainingError
 from common.progress import Progress
 
@@ -67,7 +66,7 @@ class _Program(typer.Typer):
         """
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
-        return with_room_for_calls(functools.partial(super().__call__, *arguments, **options))
+        return super().__call__(*arguments, **options)
 
 
 def new_app(help: str) -> typer.Typer:
