@@ -5,7 +5,6 @@ as if all classes were equally common. Their settings were chosen on the tuning 
 in `benchmarks/auto_model.py`, and put all members' logits on about the same scale.
 """
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 
@@ -34,11 +33,8 @@ _DEGREES_OF_FREEDOM = 4
 
 
 def extra_trees(rows: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int) -> Logits:
-    with warnings.catch_warnings():
-        # Few rows for each class is the very case that we are here for.
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        forest = QuickForest(trees, extra_trees=True, random_state=int(rng.integers(2**31)))
-        forest.fit(rows, y)
+    forest = QuickForest(trees, extra_trees=True, random_state=int(rng.integers(2**31)))
+    forest.fit(rows, y)
     counts = np.bincount(y)
 
     def logits(new: np.ndarray) -> np.ndarray:
