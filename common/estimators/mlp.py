@@ -61,4 +61,5 @@ class NetworkClassifier(FeatureClassifier):
             model.network_ = network
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self.network_.probabilities(self._features(X))
+        features = self._features(X)  # First, since it refuses a model that is not fitted.
+        return self.network_.probabilities(features)
