@@ -17,7 +17,7 @@ from common.evaluation.held_out import SHARED_TRAINING, HeldOut
 from common.evaluation.out_of_fold import NO_AUGMENTATION, OutOfFold, Pairing
 from common.evaluation.scoring import SCORINGS, Scoring
 from common.evaluation.splits import Split
-from common.evaluation.workers import Job, share_out
+from common.evaluation.workers import Job, quietly, share_out
 from common.progress import Progress
 from cross_paper.auto.classifier import AutoClassifier
 from cross_paper.auto.regressor import AutoRegressor
@@ -104,6 +104,7 @@ def validated_blend(
     """
     dataset, scoring = trials.dataset, trials.scoring or SCORINGS["balanced_accuracy"]
 
+    @quietly()
     def blend(split: int, classes: np.ndarray) -> Blend:
         pairings = leading_pairings(trials, ignored=trials.splits[split][1])
         members = {own: (augmenters.get(own[0]), classifiers[own[1]]) for own in pairings}
