@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from common.data.containers import take
 from common.data.dataset import Dataset
@@ -17,7 +18,7 @@ from common.evaluation.held_out import SHARED_TRAINING, HeldOut
 from common.evaluation.out_of_fold import NO_AUGMENTATION, OutOfFold, Pairing
 from common.evaluation.scoring import SCORINGS, Scoring
 from common.evaluation.splits import Split
-from common.evaluation.workers import Job, quietly, share_out
+from common.evaluation.workers import Job, share_out
 from common.progress import Progress
 from cross_paper.auto.classifier import AutoClassifier
 from cross_paper.auto.regressor import AutoRegressor
@@ -104,7 +105,6 @@ def validated_blend(
     """
     dataset, scoring = trials.dataset, trials.scoring or SCORINGS["balanced_accuracy"]
 
-    @quietly()
     def blend(split: int, classes: np.ndarray) -> Blend:
         pairings = leading_pairings(trials, ignored=trials.splits[split][1])
         members = {own: (augmenters.get(own[0]), classifiers[own[1]]) for own in pairings}
@@ -119,8 +119,9 @@ def validated_blend(
         return model.adopt(fitted, trials.folds[split], classes)
 
     splits, codes = trials.splits[:-1], np.arange(len(dataset.classes))
-    models = [blend(split, codes) for split in range(len(splits))]
-    final = blend(-1, dataset.classes)
+    with threadpool_limits(1):  # On such small matrices, BLAS threads only wait for each other.
+        models = [blend(split, codes) for split in range(len(splits))]
+        final = blend(-1, dataset.classes)
     held_out = _tested(dataset, splits, models, np.asarray, scoring, _SHARED_NEIGHBOURS)
     return final, replace(held_out, model=_blend_in_words(list(final.members_)))
 
