@@ -1,5 +1,7 @@
 """The best table augmentation that we have measured, with no settings."""
 
+import warnings
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
@@ -8,7 +10,7 @@ from common.augmenters.near_and_far import near_and_far
 from common.augmenters.pooled_covariance import PooledCovariance
 from common.augmenters.sampling import balanced_normal, draw_evenly, split_by_class
 from common.augmenters.table import TableAugmenter
-from common.evaluation.workers import quietly
+from common.blas import one_blas_thread
 from common.progress import Progress
 from common.saving.state import Saved
 from cross_paper.auto.vetting import NEAR_PULL, Vetting
@@ -61,7 +63,7 @@ class AutoAugmenter(TableAugmenter):
     def _default_count(self, rows: int) -> int:
         return max(rows, int(np.clip(_MOST_CELLS // len(self.encoder_.mean_), _FEWEST_ROWS, _ROWS)))
 
-    @quietly()
+    @one_blas_thread()
     def _fit(self, rows: np.ndarray, y: np.ndarray, progress: Progress) -> None:
         self.class_rows_ = split_by_class(rows, y)
         self.covariance_ = PooledCovariance.fit(rows, y, self.encoder_.steps())
@@ -70,7 +72,8 @@ class AutoAugmenter(TableAugmenter):
         if not self._has_classes:
             self.method_ = "spread"
             return
-        linear = LogisticRegression(max_iter=200).fit(rows, y)
+        with warnings.catch_warnings(action="ignore"):  # Of tiny classes, and of an unfinished fit.
+            linear = LogisticRegression(max_iter=200).fit(rows, y)
 
         some = self.rng_.permutation(len(rows))[:_MOST_ROWS_STUDIED]
         distances, nearest = NearestNeighbors(n_neighbors=1).fit(rows[some]).kneighbors()
@@ -83,7 +86,7 @@ class AutoAugmenter(TableAugmenter):
             counts = self.class_counts_ + list(self.sampling_strategy_.values())
             self.vetting_ = Vetting.fit(rows, y, counts, self.rng_)
 
-    @quietly()
+    @one_blas_thread()
     def _sample(self, code: int, count: int) -> np.ndarray:
         own = self.class_rows_[code]
         if self.method_ == "spread":

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
+from common.blas import one_blas_thread
 from common.data.containers import take
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
@@ -119,7 +119,7 @@ def validated_blend(
         return model.adopt(fitted, trials.folds[split], classes)
 
     splits, codes = trials.splits[:-1], np.arange(len(dataset.classes))
-    with threadpool_limits(1):  # On such small matrices, BLAS threads only wait for each other.
+    with one_blas_thread():
         models = [blend(split, codes) for split in range(len(splits))]
         final = blend(-1, dataset.classes)
     held_out = _tested(dataset, splits, models, np.asarray, scoring, _SHARED_NEIGHBOURS)

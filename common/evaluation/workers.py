@@ -17,15 +17,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import joblib
 import psutil
 import sklearn
 from joblib.externals import loky
-from threadpoolctl import ThreadpoolController
 
+from common.blas import one_blas_thread
 from common.data.inspection import unchecked
 from common.progress import Progress, tracked
 
@@ -142,13 +141,9 @@ def _in_worker[Result](call: Callable[[], Result], sklearn_config: dict[str, Any
         return call()
 
 
-_thread_pools = cache(ThreadpoolController)
-
-
 @contextmanager
 def quietly() -> Iterator[None]:
     """For fits and predictions on the training data's own samples."""
     # Hundreds of fits on a few rows would repeat the same warnings hundreds of times.
-    # Their matrices are so small that BLAS threads only wait for each other.
-    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1), unchecked():
+    with warnings.catch_warnings(action="ignore"), one_blas_thread(), unchecked():
         yield

@@ -15,8 +15,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
+from common.blas import one_blas_thread
 from common.evaluation.held_out import HeldOut
 from common.evaluation.inspection.inspection import Inspection
 from common.evaluation.workers import Job, share_out
@@ -99,8 +99,7 @@ class Report:
 
     def _each_section(self) -> Iterator[Section]:
         inspection = Inspection(self.held_out, self.settings.get("seed", 0))
-        # The matrices are so small that BLAS threads would only wait for each other.
-        with _drawing_style(), threadpool_limits(1):
+        with _drawing_style(), one_blas_thread():
             shared = [partial(one.render, inspection) for one in SHARED if one.applies(inspection)]
             steps: list[Callable[[], Section]] = [*shared, *self.own_sections]
             yield from map(_rendered, tracked(steps, "Writing the report", self.progress))

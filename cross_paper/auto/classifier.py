@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from common.base import Classifier, Constraints, checks_samples, one_of
+from common.blas import one_blas_thread
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
 from common.errors import InputError, errors_prefixed_with, require_count
@@ -111,8 +111,7 @@ class AutoClassifier(Classifier, Documented):
         dataset = self._start_fit(X, y, groups=groups, real_only=True)
         rng, counts = np.random.default_rng(self.random_state), np.bincount(dataset.y)
         if dataset.modality == Modality.TABLE:
-            # The matrices are so small that BLAS threads only wait for each other.
-            with threadpool_limits(1):
+            with one_blas_thread():
                 positions, logits, names = self._fit_table(dataset, unlabelled, rng, progress)
         else:
             positions, logits, names = self._fit_ensemble(dataset, unlabelled, rng, progress)

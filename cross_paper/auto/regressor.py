@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
 
 from common.augmenters.near_and_far import near_and_far
 from common.augmenters.pooled_covariance import PooledCovariance
 from common.base import Regressor
+from common.blas import one_blas_thread
 from common.data.dataset import Dataset
 from common.data.input_spec import Modality
 from common.estimators.member_shares import member_shares
@@ -103,8 +103,7 @@ class AutoRegressor(Regressor, Documented):
         dataset = self._start_fit(X, y, groups=groups, real_only=True)
         rng = np.random.default_rng(self.random_state)
         if dataset.modality == Modality.TABLE:
-            # The matrices are so small that BLAS threads only wait for each other.
-            with threadpool_limits(1):
+            with one_blas_thread():
                 held_out, shares = self._fit_table(dataset, rng, progress)
         else:
             held_out, shares = self._fit_ensemble(dataset, rng, progress), {"rmdl": 1.0}
